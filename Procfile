@@ -1,0 +1,1 @@
+web: PLANGATE_HOST=0.0.0.0 plangate serve

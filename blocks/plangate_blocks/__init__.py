@@ -1,0 +1,1 @@
+"""Small view models in, Block Kit out. Pure: no I/O and no clock."""

@@ -1,0 +1,148 @@
+"""What the builders are given, and what they give back.
+
+Every `str` in a view is someone's text and is drawn as text. Only a `Mention` can ping.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, Literal
+
+Block = dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    """A Slack user or user group."""
+
+    id: str
+    group: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """A link that the bot made itself, so its label may stand for its target."""
+
+    label: str
+    url: str
+
+
+Who = Mention | str
+
+
+@dataclass(frozen=True, slots=True)
+class PromptView:
+    text: str
+    choices: tuple[str, ...] = ()
+    multiple: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class OutcomeView:
+    """How a question ended. An `answered` one without a decision is an answered question set."""
+
+    status: Literal["answered", "expired", "superseded", "withdrawn", "undelivered"]
+    at: datetime
+    proceed: bool
+    decision: Literal["approve", "request_changes", "abandon"] | None = None
+    by: Who | None = None
+    via: str | None = None
+    notes: str = ""
+    answers: tuple[str | tuple[str, ...], ...] | None = None
+    problem: str | None = None
+    """Why it was undelivered, or why its `warn` fallback was not applied."""
+
+
+@dataclass(frozen=True, slots=True)
+class StanceView:
+    kind: Literal["waiting", "needs-you", "working", "ready", "landed", "ended"]
+    label: str
+    hint: str
+
+
+@dataclass(frozen=True, slots=True)
+class TaskView:
+    """Where a task stands: on its first message, and as a row in a list."""
+
+    thread_id: str
+    title: str
+    agent: str
+    updated_at: datetime
+    stance: StanceView | None = None
+    last_outcome: str | None = None
+    """Shown when there is no stance, as in "Approved"."""
+    turns: int = 0
+    url: str | None = None
+    retry: str | None = None
+    """If set, Continue and Start over are offered, and carry this as their value."""
+    retried: tuple[Who, Literal["continue", "start_over"]] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class CardView:
+    question_id: str
+    kind: Literal["plan", "permission", "gate", "questions"]
+    turn: int
+    title: str
+    agent: str
+    deadline: datetime
+    fallback: Literal["stop", "warn"]
+    approvers: tuple[Who, ...]
+    digest: str
+    plan: str = ""
+    prompts: tuple[PromptView, ...] = ()
+    context: Mapping[str, str] = field(default_factory=dict)
+    requested_by: str | None = None
+    """The agent's own claim."""
+    self_approval: bool = True
+    previous_plan: str | None = None
+    gate: tuple[str, str] | None = None
+    """The rule that fired, and on what claim of the agent's."""
+    quorum: int = 1
+    approvals: tuple[Who, ...] = ()
+    masked: bool = False
+    """Whether a secret was masked in what the agent wrote."""
+    revealed: bool = False
+    """Whether invisible characters were spelled out in what the agent wrote."""
+    outcome: OutcomeView | None = None
+    task: TaskView | None = None
+    """Set on a task's first message, once the task has more to say than this card does."""
+
+
+@dataclass(frozen=True, slots=True)
+class NoticeView:
+    """A short message in a thread, for everyone or for one person."""
+
+    parts: tuple[str | Mention | Link | datetime, ...]
+    verbatim: str = ""
+    """Follows as a code block."""
+    offer: Literal["approve", "abandon_task"] | None = None
+    question_id: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class WaitingView:
+    """An open question, as a row in a list."""
+
+    title: str
+    kind: Literal["plan", "permission", "gate", "questions"]
+    agent: str
+    deadline: datetime
+    fallback: Literal["stop", "warn"]
+    url: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Attachment:
+    """What did not fit on a card. Its name is the same in every drawing of that card."""
+
+    name: str
+    title: str
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    text: str
+    blocks: list[Block]
+    attachments: tuple[Attachment, ...] = ()
