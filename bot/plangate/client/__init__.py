@@ -1,0 +1,52 @@
+"""The Python client: `Client`, `AsyncClient`, what they return and what they raise."""
+
+from typing import TYPE_CHECKING
+
+from plangate.client._blocking import Client
+from plangate.client._errors import BadReply, BatchRefused
+from plangate.client._results import (
+    AcceptedRow,
+    BatchReport,
+    Event,
+    Gate,
+    GateResult,
+    PruneReport,
+    Question,
+    RejectedRow,
+    Stance,
+    Task,
+    TraceEntry,
+    Verification,
+)
+
+if TYPE_CHECKING:
+    from plangate.client._async import AsyncClient
+
+__all__ = [
+    "AcceptedRow",
+    "AsyncClient",
+    "BadReply",
+    "BatchRefused",
+    "BatchReport",
+    "Client",
+    "Event",
+    "Gate",
+    "GateResult",
+    "PruneReport",
+    "Question",
+    "RejectedRow",
+    "Stance",
+    "Task",
+    "TraceEntry",
+    "Verification",
+]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name):
+        """aiohttp takes longer to load than a whole command takes to run, so it loads on use."""
+        if name != "AsyncClient":
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from plangate.client._async import AsyncClient
+
+        return AsyncClient

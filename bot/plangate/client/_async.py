@@ -1,0 +1,163 @@
+"""`AsyncClient`: carries out the flows with aiohttp."""
+
+import asyncio
+import functools
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
+from contextlib import nullcontext
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar, cast
+
+import aiohttp
+from yarl import URL
+
+from plangate.client import _gates, _operator, _questions, _tasks, _verify
+from plangate.client._faults import Fault, describe
+from plangate.client._protocol import CONNECT_SECONDS, Api, Flow, Page, Pause, Reply, Request
+from plangate.client._settings import locate
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+_SHORT_CALLS_AT_ONCE = 64
+
+# The event loop holds its tasks only weakly.
+_withdrawals: set[asyncio.Task[Any]] = set()
+
+
+def _method(
+    start: Callable[Concatenate[Api, P], Flow[T]],
+) -> Callable[Concatenate["AsyncClient", P], Coroutine[Any, Any, T]]:
+    @functools.wraps(start)
+    async def method(self: "AsyncClient", /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return await self._run(start(self._api, *args, **kwargs))
+
+    return method
+
+
+def _iterator(
+    start: Callable[Concatenate[Api, P], Flow[Page[T]]],
+) -> Callable[Concatenate["AsyncClient", P], AsyncIterator[T]]:
+    @functools.wraps(start)
+    async def method(self: "AsyncClient", /, *args: P.args, **kwargs: P.kwargs) -> AsyncIterator[T]:
+        rest: Flow[Page[T]] | None = start(self._api, *args, **kwargs)
+        while rest is not None:
+            page = await self._run(rest)
+            for item in page.items:
+                yield item
+            rest = page.rest
+
+    return method
+
+
+class _Connections:
+    """One event loop's session, and how many calls and `async with` blocks are using it."""
+
+    def __init__(self) -> None:
+        # Every waiter needs a connection of its own, so only the short calls take turns.
+        self.session = aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(limit=0), cookie_jar=aiohttp.DummyCookieJar()
+        )
+        self.short_calls = asyncio.Semaphore(_SHORT_CALLS_AT_ONCE)
+        self.users = 0
+
+
+class AsyncClient:
+    """`Client` for asyncio: the same methods, to `await`, or to iterate with `async for`.
+
+    It needs no closing, and works on any event loop. Connections are shared while calls overlap;
+    `async with` keeps them between calls too.
+    """
+
+    def __init__(
+        self,
+        url: str | None = None,
+        token: str | None = None,
+        *,
+        clock: Callable[[], float] = time.time,
+        sleep: Callable[[float], Awaitable[object]] = asyncio.sleep,
+    ) -> None:
+        self._api = Api(*locate(url, token), clock)
+        self._sleep = sleep
+        self._connections: dict[asyncio.AbstractEventLoop, _Connections] = {}
+
+    ask = _method(_questions.ask)
+    wait = _method(_questions.wait)
+    get = _method(_questions.get)
+    list = _iterator(_questions.list_)
+    withdraw = _method(_questions.withdraw)
+    answer = _method(_questions.answer)
+    verify = _method(_verify.verify)
+    gate = _method(_gates.gate)
+    report = _method(_tasks.report)
+    task = _method(_tasks.task)
+    tasks = _iterator(_tasks.tasks)
+    events = _iterator(_tasks.events)
+    apply = _method(_operator.apply)
+    prune = _method(_operator.prune)
+
+    @property
+    def url(self) -> str:
+        """The server's base URL."""
+        return self._api.url
+
+    async def __aenter__(self) -> Self:
+        loop = asyncio.get_running_loop()
+        if loop not in self._connections:
+            self._connections[loop] = _Connections()
+        self._connections[loop].users += 1
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        loop = asyncio.get_running_loop()
+        self._connections[loop].users -= 1
+        if not self._connections[loop].users:
+            await self._connections.pop(loop).session.close()
+
+    async def _run(self, flow: Flow[T], cancelled: BaseException | None = None) -> T:
+        async with self:
+            try:
+                step = next(flow) if cancelled is None else flow.throw(cancelled)
+                while True:
+                    try:
+                        outcome = await self._do(step)
+                    except asyncio.CancelledError as cancellation:
+                        if cancelled is None:
+                            await self._wind_up(flow, cancellation)
+                        raise
+                    step = flow.send(outcome)
+            except StopIteration as finished:
+                return cast(T, finished.value)
+
+    async def _wind_up(self, flow: Flow[T], cancellation: asyncio.CancelledError) -> None:
+        """Let the flow withdraw its question, in a task of its own.
+
+        anyio, which agent frameworks build on, cancels every later `await` of a cancelled task.
+        """
+        task = asyncio.create_task(self._run(flow, cancellation))
+        _withdrawals.add(task)
+        task.add_done_callback(_withdrawals.discard)
+        await asyncio.wait([task])
+
+    async def _do(self, step: Request | Pause) -> Reply | Fault | None:
+        if isinstance(step, Pause):
+            await self._sleep(step.seconds)
+            return None
+        connections = self._connections[asyncio.get_running_loop()]
+        try:
+            async with (
+                nullcontext() if step.held else connections.short_calls,
+                connections.session.request(
+                    step.method,
+                    URL(self._api.url + step.target, encoded=True),
+                    data=step.body,
+                    headers=step.headers,
+                    timeout=aiohttp.ClientTimeout(
+                        total=step.timeout, connect=CONNECT_SECONDS, ceil_threshold=60
+                    ),
+                    allow_redirects=False,
+                ) as response,
+            ):
+                return Reply(response.status, await response.read())
+        except (aiohttp.ClientError, OSError) as error:
+            unsent = aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError
+            return describe(error, connected=not isinstance(error, unsent))

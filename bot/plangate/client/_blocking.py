@@ -1,0 +1,128 @@
+"""`Client`: carries out the flows with urllib3."""
+
+import functools
+import time
+from collections.abc import Callable, Iterator
+from typing import Concatenate, ParamSpec, Self, TypeVar, cast
+from urllib.parse import urlsplit
+
+import urllib3
+from urllib3.exceptions import ConnectTimeoutError, HTTPError
+
+from plangate.client import _gates, _operator, _questions, _tasks, _verify
+from plangate.client._faults import Fault, describe
+from plangate.client._protocol import CONNECT_SECONDS, Api, Flow, Page, Pause, Reply, Request
+from plangate.client._settings import locate
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+_KEPT_CONNECTIONS = 64
+
+
+def _method(
+    start: Callable[Concatenate[Api, P], Flow[T]],
+) -> Callable[Concatenate["Client", P], T]:
+    @functools.wraps(start)
+    def method(self: "Client", /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return self._run(start(self._api, *args, **kwargs))
+
+    return method
+
+
+def _iterator(
+    start: Callable[Concatenate[Api, P], Flow[Page[T]]],
+) -> Callable[Concatenate["Client", P], Iterator[T]]:
+    @functools.wraps(start)
+    def method(self: "Client", /, *args: P.args, **kwargs: P.kwargs) -> Iterator[T]:
+        rest: Flow[Page[T]] | None = start(self._api, *args, **kwargs)
+        while rest is not None:
+            page = self._run(rest)
+            yield from page.items
+            rest = page.rest
+
+    return method
+
+
+class Client:
+    """Talks to a Plangate server. Threads may share one, and `with` is optional.
+
+    `url` and `token` default to PLANGATE_URL and PLANGATE_TOKEN, from the environment or `.env`.
+    `clock` and `sleep` are its whole notion of time, so that a test need not wait.
+    """
+
+    def __init__(
+        self,
+        url: str | None = None,
+        token: str | None = None,
+        *,
+        clock: Callable[[], float] = time.time,
+        sleep: Callable[[float], object] = time.sleep,
+    ) -> None:
+        self._api = Api(*locate(url, token), clock)
+        self._sleep = sleep
+        self._prefix = urlsplit(self._api.url).path
+        self._pools = urllib3.PoolManager(maxsize=_KEPT_CONNECTIONS)
+
+    ask = _method(_questions.ask)
+    wait = _method(_questions.wait)
+    get = _method(_questions.get)
+    list = _iterator(_questions.list_)
+    withdraw = _method(_questions.withdraw)
+    answer = _method(_questions.answer)
+    verify = _method(_verify.verify)
+    gate = _method(_gates.gate)
+    report = _method(_tasks.report)
+    task = _method(_tasks.task)
+    tasks = _iterator(_tasks.tasks)
+    events = _iterator(_tasks.events)
+    apply = _method(_operator.apply)
+    prune = _method(_operator.prune)
+
+    @property
+    def url(self) -> str:
+        """The server's base URL."""
+        return self._api.url
+
+    def close(self) -> None:
+        """Let go of the idle connections. A later call opens new ones."""
+        self._pools.clear()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _run(self, flow: Flow[T]) -> T:
+        try:
+            step = next(flow)
+            while True:
+                try:
+                    outcome = self._do(step)
+                except BaseException as interruption:
+                    step = flow.throw(interruption)  # It may have a question to withdraw.
+                else:
+                    step = flow.send(outcome)
+        except StopIteration as finished:
+            return cast(T, finished.value)
+
+    def _do(self, step: Request | Pause) -> Reply | Fault | None:
+        if isinstance(step, Pause):
+            self._sleep(step.seconds)
+            return None
+        try:
+            # Straight to the pool: the manager would resolve an id such as ".." as a path.
+            response = self._pools.connection_from_url(self._api.url).urlopen(
+                step.method,
+                self._prefix + step.target,
+                body=step.body,
+                headers=step.headers,
+                timeout=urllib3.Timeout(total=step.timeout, connect=CONNECT_SECONDS),
+                retries=False,
+                redirect=False,
+                assert_same_host=False,
+            )
+        except HTTPError as error:
+            return describe(error, connected=not isinstance(error, ConnectTimeoutError))
+        return Reply(response.status, response.data)

@@ -1,0 +1,93 @@
+"""The client's method for gates."""
+
+import os
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from plangate.client._protocol import MAX_BODY_BYTES, Api, Call, Flow, given
+from plangate.client._results import GateResult
+from plangate.client._waiting import OnUpdate, idempotency_key, post_and_wait
+from plangate.core.errors import SetupError
+
+_DEFAULT_SETTINGS = Path(".agent-settings.yml")
+
+_Settings = Mapping[str, Any] | str | os.PathLike[str] | None
+
+
+def gate(
+    api: Api,
+    /,
+    phase: str,
+    *,
+    confidence_band: str | None = None,
+    risk_class: str | None = None,
+    memory_hits: int | None = None,
+    settings: _Settings = None,
+    interactive: bool | None = None,
+    thread_id: str | None = None,
+    route: str | None = None,
+    title: str | None = None,
+    plan: str | None = None,
+    context: Mapping[str, str] | None = None,
+    requested_by: str | None = None,
+    key: str | None = None,
+    wait: bool = True,
+    on_update: OnUpdate | None = None,
+) -> Flow[GateResult]:
+    """Put the agent's claims to the gates and, if one asks a person, wait as `ask` does.
+
+    `settings` is a `decision_engine` block, or the path of a file that holds one. Left out, it is
+    `.agent-settings.yml`, if there is one. `interactive` is found out if it is left out.
+    """
+    body = given(
+        phase=phase,
+        confidence_band=confidence_band,
+        risk_class=risk_class,
+        memory_hits=memory_hits,
+        settings=_block(settings),
+        interactive=_is_interactive() if interactive is None else interactive,
+        thread_id=thread_id,
+        route=route,
+        title=title,
+        plan=plan,
+        context=context,
+        requested_by=requested_by,
+    )
+    call = Call("POST", "/v1/gates", body=body, key=idempotency_key(key))
+    if not wait:
+        return (yield from api.call(call, GateResult._read))
+    result, ended = yield from post_and_wait(
+        api, call, GateResult._read, lambda posted: posted.question, on_update
+    )
+    if ended is None:
+        return result
+    return GateResult._read({**result.raw, "question": ended.raw, "proceed": ended.proceed})
+
+
+def _block(settings: _Settings) -> Mapping[str, Any] | None:
+    if isinstance(settings, Mapping):
+        return settings
+    # `lexists`, because a link that leads nowhere must not turn the gates off in silence.
+    if settings is None and not os.path.lexists(_DEFAULT_SETTINGS):
+        return None
+    path = _DEFAULT_SETTINGS if settings is None else Path(settings)
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BODY_BYTES + 1)
+    except OSError as error:
+        raise SetupError(f"{path} can't be read: {error.strerror}. Check the path.") from None
+    if len(data) > MAX_BODY_BYTES:
+        raise SetupError(f"{path} is over 1 MiB, too large for settings. Check the path.")
+    from plangate.core.gates import read_agent_settings  # It loads YAML and pydantic.
+
+    return read_agent_settings(data, str(path))
+
+
+def _is_interactive() -> bool:
+    if os.environ.get("CI", "").strip().lower() in {"1", "true", "yes"}:
+        return False
+    return all(
+        stream and not stream.closed and stream.isatty() for stream in (sys.stdin, sys.stdout)
+    )

@@ -1,0 +1,203 @@
+"""One call to the API, with its retries, and without any I/O.
+
+A `Flow` is a generator. It yields what it needs done, a `Request` or a `Pause`, and is sent the
+result. `Client` and `AsyncClient` only carry out those steps, so every rule is written once.
+"""
+
+import json
+import random
+from collections.abc import Callable, Generator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
+from urllib.parse import quote, urlencode
+
+from plangate.client._errors import BadReply, from_problem
+from plangate.client._faults import Fault
+from plangate.core.errors import InvalidValue, PlangateError, TooLarge, Unavailable
+
+T = TypeVar("T")
+
+MAX_BODY_BYTES = 2**20
+LONGEST_POLL = 25
+CONNECT_SECONDS = 4.0
+_REPLY_SECONDS = 8.0  # With start-up, this stays within the 10 s that an unreachable server costs.
+_RETRY_SECONDS = 4.0
+_FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 3.0
+_TRY_AGAIN = frozenset({408, 429, 500, 502, 503, 504})
+
+
+@dataclass(frozen=True)
+class Request:
+    method: str
+    target: str
+    headers: Mapping[str, str] = field(repr=False)
+    body: bytes | None
+    timeout: float
+    held: bool  # The server may keep it for long, so it must not queue behind a limit.
+
+
+@dataclass(frozen=True)
+class Pause:
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Reply:
+    status: int
+    body: bytes
+
+
+Flow = Generator[Request | Pause, Any, T]
+
+
+@dataclass(frozen=True)
+class Page(Generic[T]):
+    """Some items of a list, and the flow that gets the next ones, if there can be more."""
+
+    items: Sequence[T]
+    rest: "Flow[Page[T]] | None"
+
+
+@dataclass(frozen=True)
+class Call:
+    """One use of a route. Whatever is `None` in `query` is left out."""
+
+    method: str
+    path: str
+    query: Mapping[str, object] = field(default_factory=dict)
+    body: object = None
+    key: str | None = None
+    repeatable: bool = True  # Sending it twice does what sending it once does.
+    may_take: float = 0  # Seconds that the server may need beyond an ordinary reply.
+    retry_until: float | None = None  # Until then, outlive anything but the server's own refusal.
+
+
+@dataclass(frozen=True)
+class Api:
+    url: str
+    token: str = field(repr=False)
+    clock: Callable[[], float]
+
+    def call(self, call: Call, read: Callable[[Any], T]) -> Flow[T]:
+        """Make `call`, again if that is safe and may help, and give the reply's JSON to `read`."""
+        target, headers, body = _target(call), self._headers(call), _encode(call.body)
+        started = self.clock()
+        give_up = max(started + _RETRY_SECONDS, call.retry_until or 0)
+        pause = _FIRST_PAUSE
+        while True:
+            spent = 0 if call.retry_until else min(self.clock() - started, _RETRY_SECONDS)
+            timeout = call.may_take + _REPLY_SECONDS - spent
+            outcome = yield Request(call.method, target, headers, body, timeout, call.may_take > 0)
+            if isinstance(outcome, Fault):
+                error, again = self._judge_fault(call, outcome)
+            else:
+                document = _decode(outcome.body)
+                if outcome.status in (200, 201) or _is_batch_report(document):
+                    try:
+                        return read(document)
+                    except (AttributeError, KeyError, TypeError, ValueError):
+                        document = None
+                error, again = self._judge_refusal(call, outcome.status, document)
+            left = give_up - self.clock()
+            if not again or left <= 0:
+                raise error
+            # Jitter keeps the waiters that one restart cut off from all coming back at once.
+            yield Pause(min(left, pause * random.uniform(0.5, 1)))
+            pause = min(pause * 2, _LONGEST_PAUSE)
+
+    def _headers(self, call: Call) -> dict[str, str]:
+        headers = {"Authorization": f"Bearer {self.token}", "User-Agent": "plangate-python"}
+        if call.body is not None:
+            headers["Content-Type"] = "application/json"
+        if call.key is not None:
+            headers["Idempotency-Key"] = call.key
+        return headers
+
+    def _judge_fault(self, call: Call, fault: Fault) -> tuple[PlangateError, bool]:
+        if fault.sent and not call.repeatable:
+            return Unavailable(
+                f"The reply from {self.url} was lost ({fault.cause}), so the request may or may "
+                "not have taken effect. Check before you send it again."
+            ), False
+        return Unavailable(
+            f"Plangate can't be reached at {self.url}: {fault.cause}. "
+            "Check that `plangate serve` is running and that PLANGATE_URL points to it."
+        ), call.retry_until is not None or not fault.lasting
+
+    def _judge_refusal(self, call: Call, status: int, document: Any) -> tuple[PlangateError, bool]:
+        match document:
+            case {"code": str(code), "detail": str(detail)} if status >= 400:
+                return from_problem(status, code, detail), status >= 500 and call.repeatable
+        if status in _TRY_AGAIN:
+            return self._judge_fault(call, Fault(f"HTTP {status} came in its place", sent=True))
+        if 300 <= status < 400:
+            what = f"redirects (HTTP {status}), and a token is never sent on to another address"
+        else:
+            what = f"did not answer as Plangate does (HTTP {status})"
+        # While the server restarts, a proxy may say anything, so a wait goes on.
+        error = BadReply(f"{self.url} {what}. Set PLANGATE_URL to the server's own address.")
+        return error, call.retry_until is not None
+
+
+def given(**fields: object) -> dict[str, object]:
+    """The fields that have a value. The defaults of the others are the server's to choose."""
+    return {name: value for name, value in fields.items() if value is not None}
+
+
+def segment(name: str, value: str) -> str:
+    """`value` as exactly one segment of a path, whatever it holds."""
+    if not value.strip():
+        raise InvalidValue(f"The {name} is empty. Give one.")
+    return quote(utf8(value), safe="").replace(".", "%2E")
+
+
+def utf8(text: str) -> bytes:
+    try:
+        return text.encode()
+    except UnicodeEncodeError as error:
+        near = text[max(0, error.start - 20) : error.end]
+        raise InvalidValue(
+            f"The text {near!r} is not valid Unicode. Convert its source to UTF-8."
+        ) from None
+
+
+def _target(call: Call) -> str:
+    query = {name: utf8(str(value)) for name, value in given(**call.query).items()}
+    return f"{call.path}?{urlencode(query, quote_via=quote)}" if query else call.path
+
+
+def _encode(body: object) -> bytes | None:
+    if body is None:
+        return None
+    try:
+        # Unescaped, since escapes would take the longest allowed plan past the limit.
+        text = json.dumps(
+            body, ensure_ascii=False, allow_nan=False, separators=(",", ":"), default=_plain
+        )
+    except (TypeError, ValueError, RecursionError) as error:
+        raise InvalidValue(f"The request can't be sent as JSON: {error}.") from None
+    data = utf8(text)
+    if len(data) > MAX_BODY_BYTES:
+        raise TooLarge(
+            f"The request is {len(data):,} bytes, and the limit is {MAX_BODY_BYTES:,} (1 MiB). "
+            "Shorten it, or split it into several."
+        )
+    return data
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, Mapping):
+        return dict(value)
+    raise TypeError(f"it holds a {type(value).__name__}, so turn that into text first")
+
+
+def _decode(body: bytes) -> Any:
+    try:
+        return json.loads(body)
+    except (ValueError, RecursionError):
+        return None
+
+
+def _is_batch_report(document: object) -> bool:
+    """A refused batch is the one error whose body is no problem document."""
+    return isinstance(document, dict) and "report_version" in document

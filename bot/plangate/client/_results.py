@@ -1,0 +1,242 @@
+"""What the client returns: frozen views of the API's objects.
+
+Each keeps the object it was read from as `raw`, so a field that a newer server adds is not lost.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from datetime import datetime
+from typing import Any, ClassVar, NoReturn, Self
+
+from plangate.core.decisions import Decision
+
+_Readers = Mapping[str, Callable[[Any], object]]
+_time = datetime.fromisoformat
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Result:
+    raw: dict[str, Any] = field(default_factory=dict, repr=False, compare=False)
+
+    _readers: ClassVar[_Readers] = {}
+
+    @classmethod
+    def _read(cls, raw: dict[str, Any]) -> Self:
+        """Raises `TypeError`, `ValueError` or `AttributeError` if `raw` is some other object."""
+        values = {f.name: raw[f.name] for f in fields(cls) if raw.get(f.name) is not None}
+        for name, read in cls._readers.items():
+            if name in values:
+                values[name] = read(values[name])
+        return cls(**{**values, "raw": raw})
+
+
+def _each(cls: type[_Result]) -> Callable[[Any], object]:
+    return lambda items: tuple(map(cls._read, items))
+
+
+def _is_true(value: object) -> bool:
+    return value is True
+
+
+def _neither_true_nor_false(what: str, attribute: str) -> NoReturn:
+    raise TypeError(
+        f"{what} is neither true nor false, so that a refusal can't pass for a yes. "
+        f"Test its `.{attribute}`."
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Gate(_Result):
+    """The gate that fired. `action` is `stop`, `warn`, `ask` or `ask_timeout`."""
+
+    gate_id: str
+    phase: str
+    reason: str
+    action: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Question(_Result):
+    """A question as it stood when it was read. Go on only if `proceed` is true."""
+
+    question_id: str
+    thread_id: str
+    turn: int
+    kind: str
+    status: str
+    proceed: bool = False
+    decision: Decision | None = None
+    notes: str = ""
+    answers: Sequence[str | Sequence[str]] | None = None
+    answered_by: str | None = None
+    answered_via: str | None = None
+    approvals: Sequence[str] = ()
+    quorum: int = 1
+    problem: str | None = None
+    title: str | None = None
+    plan: str | None = field(default=None, repr=False)
+    questions: Sequence[str | Mapping[str, Any]] | None = None
+    digest: str | None = None
+    context: Mapping[str, str] = field(default_factory=dict)
+    gate: Gate | None = None
+    route: str | None = None
+    agent: str | None = None
+    requested_by: str | None = None
+    timeout_seconds: int | None = None
+    fallback: str = "stop"
+    created_at: datetime
+    deadline: datetime
+    settled_at: datetime | None = None
+    channel: str | None = None
+    channel_ref: str | None = None
+    url: str | None = None
+
+    _readers: ClassVar[_Readers] = {
+        "proceed": _is_true,
+        "gate": Gate._read,
+        "created_at": _time,
+        "deadline": _time,
+        "settled_at": _time,
+    }
+
+    @property
+    def is_open(self) -> bool:
+        return self.status == "open"
+
+    def __bool__(self) -> NoReturn:
+        _neither_true_nor_false("A question", "proceed")
+
+
+@dataclass(frozen=True, kw_only=True)
+class TraceEntry(_Result):
+    """One step of a gate evaluation. `source` is `server` or `caller`."""
+
+    source: str
+    gate_id: str | None = None
+    fired: bool
+    reason: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class GateResult(_Result):
+    """What the gates said. Go on only if `proceed` is true."""
+
+    proceed: bool
+    gate: Gate | None = None
+    question: Question | None = None
+    trace: Sequence[TraceEntry] | None = None
+
+    _readers: ClassVar[_Readers] = {
+        "proceed": _is_true,
+        "gate": Gate._read,
+        "question": Question._read,
+        "trace": _each(TraceEntry),
+    }
+
+    def __bool__(self) -> NoReturn:
+        _neither_true_nor_false("A gate result", "proceed")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verification:
+    """Whether an approval covers a plan. If `verified` is false, `reason` says why."""
+
+    verified: bool
+    reason: str | None
+    question: Question
+
+    def __bool__(self) -> NoReturn:
+        _neither_true_nor_false("A verification", "verified")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stance(_Result):
+    """What a task's state means to a reader, in the words that every surface uses."""
+
+    kind: str
+    label: str
+    hint: str = ""
+    ongoing: bool
+    retry: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Task(_Result):
+    """One piece of an agent's work. `state` is `active`, or `failed` once it is abandoned."""
+
+    thread_id: str
+    state: str
+    title: str | None = None
+    stance: Stance | None = None
+    agent: str | None = None
+    route: str | None = None
+    channel: str | None = None
+    url: str | None = None
+    turns: int = 0
+    open_questions: int = 0
+    report: Mapping[str, Any] | None = None
+    last_outcome: str | None = None
+    created_at: datetime | None = None
+    updated_at: datetime | None = None
+
+    _readers: ClassVar[_Readers] = {
+        "stance": Stance._read,
+        "created_at": _time,
+        "updated_at": _time,
+    }
+
+
+@dataclass(frozen=True, kw_only=True)
+class Event(_Result):
+    """One entry of the audit trail. Pass the last `id` you handled as `after` to go on."""
+
+    id: int
+    at: datetime
+    type: str
+    thread_id: str | None = None
+    question_id: str | None = None
+    actor: str | None = None
+    data: Mapping[str, Any] = field(default_factory=dict)
+
+    _readers: ClassVar[_Readers] = {"at": _time}
+
+
+@dataclass(frozen=True, kw_only=True)
+class AcceptedRow(_Result):
+    """A good row of a batch. `state` is `applied` or `already_applied`."""
+
+    index: int
+    question_id: str
+    decision: Decision
+    state: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class RejectedRow(_Result):
+    """A bad row of a batch. An `index` of -1 stands for the whole document."""
+
+    index: int
+    reason: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class BatchReport(_Result):
+    """What a batch did. `mode` is `apply`, `projection` (a dry run) or `refused`."""
+
+    mode: str
+    changed: bool
+    accepted: Sequence[AcceptedRow] = ()
+    rejected: Sequence[RejectedRow] = ()
+    counts: Mapping[str, int] = field(default_factory=dict)
+
+    _readers: ClassVar[_Readers] = {"accepted": _each(AcceptedRow), "rejected": _each(RejectedRow)}
+
+
+@dataclass(frozen=True, kw_only=True)
+class PruneReport(_Result):
+    """How many rows of each kind were deleted, or would be in a dry run."""
+
+    dry_run: bool
+    tasks: int
+    questions: int
+    events: int

@@ -1,0 +1,97 @@
+"""Where the server is and who calls it: from arguments, the environment or `.env`, in turn."""
+
+import os
+import re
+from functools import cache
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from plangate.core.errors import SetupError
+
+_DEFAULT_PORT = "8737"
+_VISIBLE_ASCII = re.compile(r"[!-~]+")
+
+
+def locate(url: str | None, token: str | None) -> tuple[str, str]:
+    """The checked base URL, with no slash at its end, and the checked token."""
+    dotenv = cache(_read_dotenv)
+
+    def setting(given: str | None, name: str) -> str:
+        # An empty argument is a mistake to report. It must not pick up another's token.
+        if given is not None:
+            return given.strip()
+        return os.environ.get(name, "").strip() or dotenv().get(name, "")
+
+    base = setting(url, "PLANGATE_URL")
+    if url is None and not base:
+        # In the environment, PORT is the agent's own. Only `.env` is shared with the server.
+        base = f"http://127.0.0.1:{_checked_port(dotenv().get('PORT') or _DEFAULT_PORT)}"
+    return _checked_url(base), _checked_token(setting(token, "PLANGATE_TOKEN"))
+
+
+def _read_dotenv() -> dict[str, str]:
+    path = Path(".env")
+    if not path.exists():
+        return {}
+    from dotenv import dotenv_values
+
+    try:
+        values = dotenv_values(path, encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise SetupError(".env is not UTF-8 text. Save it as UTF-8.") from None
+    except OSError as error:
+        raise SetupError(
+            f".env can't be read: {error.strerror}. "
+            "Make it readable, or set PLANGATE_URL and PLANGATE_TOKEN in the environment."
+        ) from None
+    return {name.upper(): (value or "").strip() for name, value in values.items()}
+
+
+def _checked_port(port: str) -> str:
+    if not re.fullmatch(r"[0-9]{1,5}", port) or not 0 < int(port) < 2**16:
+        raise SetupError(
+            f"PORT in .env is {port!r}. Make it a number from 1 to 65535, or set PLANGATE_URL."
+        )
+    return port
+
+
+def _checked_url(url: str) -> str:
+    fault = _url_fault(url)
+    if fault:  # The URL is left out of the message because it may hold a password.
+        raise SetupError(
+            f"The server's URL (PLANGATE_URL) {fault}. "
+            "Write it like https://plangate.example.com or http://127.0.0.1:8737."
+        )
+    return url.rstrip("/")
+
+
+def _url_fault(url: str) -> str | None:
+    if not url.lower().startswith(("http://", "https://")):
+        return "does not start with http:// or https://"
+    if not _VISIBLE_ASCII.fullmatch(url):
+        return "holds a space, a line break or a character outside ASCII"
+    if "@" in url:
+        return "holds a user name or a password, but the secret belongs in PLANGATE_TOKEN"
+    if "?" in url or "#" in url:
+        return "has a query or a fragment"
+    try:
+        parts = urlsplit(url)
+        if parts.hostname and parts.hostname.encode("idna") and parts.port != 0:
+            return None
+    except ValueError:
+        pass
+    return "has a bad host or port"
+
+
+def _checked_token(token: str) -> str:
+    if not token:
+        raise SetupError(
+            "There is no token. Set PLANGATE_TOKEN, in the environment or in .env, to one of the "
+            "server's secrets: the part after the colon in PLANGATE_AGENT_TOKENS, for an agent."
+        )
+    if not _VISIBLE_ASCII.fullmatch(token):
+        raise SetupError(
+            "The token (PLANGATE_TOKEN) holds a line break, a space or a character outside "
+            "ASCII. Copy the secret again, on one line."
+        )
+    return token
