@@ -1,1 +1,57 @@
 """Small view models in, Block Kit out. Pure: no I/O and no clock."""
+
+from ._actions import Action, callback_id, question_id_of
+from ._card import card, shows_everything
+from ._lists import help_message, home, task_list, waiting_list
+from ._modals import answer_modal, changes_modal, modal_errors, read_answers, read_changes
+from ._tasks import task_detail, task_message
+from ._thread import attachment_messages, notice
+from .views import (
+    Attachment,
+    Block,
+    CardView,
+    Link,
+    Mention,
+    Message,
+    NoticeView,
+    OutcomeView,
+    PromptView,
+    StanceView,
+    TaskView,
+    WaitingView,
+    Who,
+)
+
+__all__ = [
+    "Action",
+    "Attachment",
+    "Block",
+    "CardView",
+    "Link",
+    "Mention",
+    "Message",
+    "NoticeView",
+    "OutcomeView",
+    "PromptView",
+    "StanceView",
+    "TaskView",
+    "WaitingView",
+    "Who",
+    "answer_modal",
+    "attachment_messages",
+    "callback_id",
+    "card",
+    "changes_modal",
+    "help_message",
+    "home",
+    "modal_errors",
+    "notice",
+    "question_id_of",
+    "read_answers",
+    "read_changes",
+    "shows_everything",
+    "task_detail",
+    "task_list",
+    "task_message",
+    "waiting_list",
+]

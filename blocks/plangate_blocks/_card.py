@@ -1,0 +1,149 @@
+"""The card: the message that shows a question, open or settled."""
+
+from . import _elements as el
+from ._actions import Action, question_buttons
+from ._body import body
+from ._fit import MESSAGE_BYTES, label, one_line, size
+from ._outcome import ending, outcome_block
+from ._parts import HEADER_CHARACTERS, Part, Written
+from ._tasks import standing
+from .views import Attachment, Block, CardView, Mention, Message, Who
+
+_ASKS = {
+    "plan": "Approval needed",
+    "permission": "Permission needed",
+    "gate": "Approval needed at a gate",
+    "questions": "Question for you",
+}
+KINDS = {"plan": "Plan", "permission": "Permission", "gate": "Gate", "questions": "Questions"}
+_WHOLE = ":whole"
+# `chat.update` refuses a `text` of more than 4,000 bytes.
+_TEXT_MENTION_BYTES = 2_500
+
+
+def card(view: CardView, *, plain: bool = False) -> Message:
+    """Draw a question. What does not fit is in the message's attachments, whole.
+
+    The attachments depend on what the agent wrote and on `plain`, never on approvers, approvals,
+    the outcome or the task. `plain` draws a much smaller card, for when Slack refuses the other.
+    """
+    written = body(_written(view), plain=plain)
+    title = label(view.title, HEADER_CHARACTERS) or KINDS[view.kind]
+    mark = ":partial" if written.left_out else _WHOLE
+    top = [el.header(title) | {"block_id": f"plangate-{view.question_id}{mark}"}]
+    if view.task:
+        top += [*standing(view.task, 120 if plain else 450, "Task now: "), el.divider()]
+    top.append(el.small_print(el.plain(_byline(view))))
+    bottom = _caveats(view, written.left_out) + _footer(view, plain)
+    if view.outcome:
+        room = 600 if plain else MESSAGE_BYTES - written.size - size(top + bottom)
+        top.append(outcome_block(view, view.outcome, room))
+    # Slack refuses an edit that leaves a message without the rich text it had.
+    blocks = top + written.blocks + bottom
+    if not any(block["type"] == "rich_text" for block in written.blocks):
+        blocks.insert(len(top), el.rich_text(el.paragraph(el.text(""))))
+    attachments = tuple(_attachment(view, part) for part in written.left_out)
+    return Message(_notification(view, title), blocks, attachments)
+
+
+def shows_everything(blocks: list[Block]) -> bool:
+    """Whether these are the blocks of a card without attachments. False for any other message."""
+    return any(block.get("block_id", "").endswith(_WHOLE) for block in blocks)
+
+
+def _written(view: CardView) -> Written:
+    return Written(
+        kind=view.kind,
+        title=view.title,
+        plan=view.plan,
+        previous_plan=view.previous_plan,
+        prompts=view.prompts,
+        context=tuple(view.context.items()),
+        requested_by=view.requested_by,
+        gate=view.gate,
+    )
+
+
+def _attachment(view: CardView, part: Part) -> Attachment:
+    # Never `.md`: a viewer that renders Markdown would hide comments and link targets.
+    name = f"{part.name}-{view.question_id}.{'diff' if part.name == 'changes' else 'txt'}"
+    return Attachment(name, f"{part.name.capitalize()} of turn {view.turn}, in full", part.text)
+
+
+def _notification(view: CardView, title: str) -> str:
+    title = el.escape(one_line(title, 200))
+    if view.outcome:
+        return f"{ending(view.outcome)[1]}: {title}"
+    mentions = el.mrkdwn_mentions(view.approvers, _TEXT_MENTION_BYTES)
+    return " ".join([f"{_ASKS[view.kind]}: {title}", *mentions])
+
+
+def _byline(view: CardView) -> str:
+    kind = "Revised plan" if view.previous_plan is not None else KINDS[view.kind]
+    if view.kind == "permission":
+        kind = "Permission request"
+    facts = [f"{kind} from {one_line(view.agent, el.NAME_BYTES)}"]
+    if view.turn > 1:
+        facts.append(f"turn {view.turn}")
+    if view.kind != "questions":
+        facts.append(view.digest[: len("sha256:") + 12])
+    return " · ".join(facts)
+
+
+def _caveats(view: CardView, left_out: tuple[Part, ...]) -> list[Block]:
+    """Every way in which the card differs from what the agent wrote."""
+    lines = []
+    if left_out:
+        names = ", ".join(part.name for part in left_out)
+        line = f"📎 *Too long for this card, so attached in full in the thread:* {names}."
+        can_approve = not view.outcome and view.kind != "questions"
+        lines.append(line + " Approve works once it is posted." * can_approve)
+    if view.masked:
+        lines.append("🔒 What looked like a secret is shown as ⟦masked⟧.")
+    if view.revealed:
+        lines.append("🔍 Invisible characters are spelled out as ⟦U+…⟧.")
+    return [el.section("\n".join(lines))] if lines else []
+
+
+def _footer(view: CardView, plain: bool) -> list[Block]:
+    room = 150 if plain else 400
+    blocks = []
+    if view.quorum > 1 and view.kind != "questions":
+        blocks.append(_people(_progress(view), view.approvals, room // 2))
+    if view.outcome:
+        return blocks
+    first = Action.ANSWER if view.kind == "questions" else Action.APPROVE
+    deciders = _people("Who may decide:", view.approvers, room)
+    if not view.self_approval and view.kind != "questions":
+        deciders["elements"].append(el.mrkdwn("The requester may not approve."))
+    return [
+        el.section(_deadline(view)),
+        *blocks,
+        question_buttons(view.question_id, first, Action.REQUEST_CHANGES, Action.ABANDON),
+        deciders,
+    ]
+
+
+def _deadline(view: CardView) -> str:
+    verb, lacking = ("Answer", "an answer") if view.kind == "questions" else ("Decide", "approval")
+    by = f"{verb} by *{el.mrkdwn_date(view.deadline)}*"
+    if view.fallback == "warn":
+        return f"⚠️ {by}, or the agent *goes on without {lacking}*, with a warning."
+    return f"⏳ {by}, or the agent stops."
+
+
+def _progress(view: CardView) -> str:
+    count = len(view.approvals)
+    needed = "" if view.outcome else f", {max(view.quorum - count, 0)} more needed"
+    return f"*{count} of {view.quorum} approvals*{needed}." + " Approved by" * bool(count)
+
+
+def _people(lead: str, people: tuple[Who, ...], room: int) -> Block:
+    mentions = el.mrkdwn_mentions(people, room)
+    names = [who for who in people if not isinstance(who, Mention)][:3]
+    unnamed = len(people) - len(mentions) - len(names)
+    rest = [one_line(name, el.NAME_BYTES) for name in names] + [f"{unnamed} more"] * bool(unnamed)
+    elements = [el.mrkdwn(f"{lead} {', '.join(mentions)}".rstrip())]
+    if rest:
+        elements.append(el.plain("and " * bool(mentions) + ", ".join(rest)))
+    return el.small_print(*elements)

@@ -1,0 +1,108 @@
+"""The answers to `/plangate`, and App Home."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from . import _elements as el
+from ._card import KINDS
+from ._fit import MESSAGE_BYTES, one_line, shorten, size
+from ._tasks import origin, state, thread_link
+from .views import Block, Message, TaskView, WaitingView
+
+# A message holds 50 blocks, and a home view 100, for its two lists.
+_MOST_ROWS = 46
+_MESSAGE_ROOM = MESSAGE_BYTES - 400
+_HOME_ROOM = 100_000
+_TITLE_BYTES = 160
+_HELP = """\
+*Plangate* lets an agent or a CI job ask before it acts. You decide here, and it goes on.
+
+*Commands*
+`/plangate` lists what waits on you.
+`/plangate status` lists tasks and where they stand.
+`/plangate status THREAD` shows one task.
+`/plangate help` shows this.
+
+*On a card*
+*Approve* lets the agent go on. *Request changes* sends it your notes. \
+*Abandon* ends the whole task, after you confirm.
+
+*In a card's thread*
+Reply with just `approve`, `approved`, `yes`, `ok`, `lgtm` or `ship` to approve. \
+Any other reply from an approver requests changes, or answers a question set.
+To talk without deciding, start with `aside:` or a mention of someone."""
+
+
+def waiting_list(rows: Sequence[WaitingView], total: int) -> Message:
+    """The first of `total` open questions, and how many more there are."""
+    return Message(f"Waiting on you: {total:,}", _waiting(rows, total, _MESSAGE_ROOM))
+
+
+def task_list(rows: Sequence[TaskView], total: int) -> Message:
+    """The first of `total` tasks, in the order given, and how many more there are."""
+    return Message(f"Tasks: {total:,}", _tasks(rows, total, _MESSAGE_ROOM))
+
+
+def home(
+    waiting: Sequence[WaitingView], waiting_total: int, tasks: Sequence[TaskView], tasks_total: int
+) -> dict[str, Any]:
+    """A view for `views.publish`."""
+    blocks = [
+        *_waiting(waiting, waiting_total, _HOME_ROOM),
+        el.divider(),
+        *_tasks(tasks, tasks_total, _HOME_ROOM),
+    ]
+    return {"type": "home", "blocks": blocks}
+
+
+def help_message() -> Message:
+    return Message("How to use Plangate", [el.section(_HELP)])
+
+
+def _waiting(rows: Sequence[WaitingView], total: int, room: int) -> list[Block]:
+    if not total:
+        return [el.header("Waiting on you"), el.section("🎉 Nothing is waiting on you.")]
+    return _listing("Waiting on you", map(_waiting_row, rows), total, room)
+
+
+def _tasks(rows: Sequence[TaskView], total: int, room: int) -> list[Block]:
+    if not total:
+        empty = "No tasks yet. One shows here as soon as an agent asks or reports."
+        return [el.header("Tasks"), el.section(empty)]
+    return _listing("Tasks", map(_task_row, rows), total, room)
+
+
+def _listing(heading: str, rows: Iterable[Block], total: int, room: int) -> list[Block]:
+    shown: list[Block] = []
+    for row in rows:
+        room -= size(row) + len(",")
+        if room < 0 or len(shown) == _MOST_ROWS:
+            break
+        shown.append(row)
+    more = total - len(shown)
+    rest = [el.small_print(el.plain(f"…and {more:,} more."))] if more > 0 else []
+    return [el.header(f"{heading} ({total:,})"), *shown, *rest]
+
+
+def _waiting_row(row: WaitingView) -> Block:
+    then = "goes on with a warning" if row.fallback == "warn" else "stops"
+    line = [
+        el.text(one_line(row.title, _TITLE_BYTES) or KINDS[row.kind], "bold"),
+        el.text(f"\n{KINDS[row.kind]} from {one_line(row.agent, el.NAME_BYTES)} · {then} "),
+        el.date(row.deadline),
+    ]
+    if row.url:
+        line += [el.text(" · "), el.link(row.url, "Open card")]
+    return el.rich_text(el.paragraph(*line))
+
+
+def _task_row(row: TaskView) -> Block:
+    icon, words = state(row)
+    hint = f" · {shorten(row.stance.hint, 400)}" if row.stance and row.stance.hint else ""
+    line = [
+        el.text(one_line(row.title.strip() or row.thread_id, _TITLE_BYTES), "bold"),
+        el.text(f"\n{icon} {words}{hint}\n"),
+        *origin(row, 200),
+        *thread_link(row),
+    ]
+    return el.rich_text(el.paragraph(*line))

@@ -1,0 +1,86 @@
+"""Says how a question ended."""
+
+from ._elements import Element, date, paragraph, person, quote, rich_text, text
+from ._fit import shorten, size
+from .views import Block, CardView, OutcomeView
+
+_ENDINGS = {
+    "approve": ("✅", "Approved"),
+    "request_changes": ("✏️", "Changes requested"),
+    "abandon": ("🛑", "Abandoned"),
+    "answered": ("💬", "Answered"),
+    "expired": ("⌛", "Expired"),
+    "superseded": ("🔁", "Superseded"),
+    "withdrawn": ("↩️", "Withdrawn"),
+    "undelivered": ("🚫", "Undelivered"),
+}
+_WAYS = {
+    "slack:button": "with the button",
+    "slack:reply": "in a reply",
+    "slack:modal": "in the form",
+    "github:comment": "in a GitHub comment",
+    "api": "through the API",
+    "batch": "in a batch",
+}
+
+
+def ending(outcome: OutcomeView) -> tuple[str, str]:
+    """Its icon and its name."""
+    decision = outcome.decision if outcome.status == "answered" else None
+    icon, name = _ENDINGS[decision or outcome.status]
+    return "⚠️" if outcome.status == "expired" and outcome.proceed else icon, name
+
+
+def outcome_block(view: CardView, outcome: OutcomeView, room: int) -> Block:
+    """Who decided what, how and when, with as much of what they wrote as fits in `room` bytes."""
+    headline = paragraph(*_headline(outcome))
+    said = _said(outcome)
+    if not said:
+        return rich_text(headline)
+    if len(said) < room and size(block := rich_text(headline, quote(text(said)))) <= room:
+        return block
+    note = paragraph(
+        text("shortened; ", "italic"),
+        text(f"plangate show {view.question_id}", "code"),
+        text(" has all of it", "italic"),
+    )
+    room -= size(rich_text(headline, quote(text("")), note))
+    return rich_text(headline, quote(text(shorten(said, max(room, 80)))), note)
+
+
+def _headline(outcome: OutcomeView) -> list[Element]:
+    line = [text(" ".join(ending(outcome)), "bold")]
+    if outcome.by and outcome.status in ("answered", "withdrawn"):
+        line += [text(" by "), person(outcome.by)]
+    way = _WAYS.get(outcome.via or "") if outcome.status == "answered" else None
+    line += [text(f" {way} · " if way else " · "), date(outcome.at)]
+    if consequence := _consequence(outcome):
+        line.append(text("\n" + consequence))
+    return line
+
+
+def _consequence(outcome: OutcomeView) -> str:
+    match outcome.status:
+        case "expired" if outcome.proceed:
+            return "No decision came in time. The agent goes on without one, with a warning."
+        case "expired":
+            return "No decision came in time. The agent may not go on."
+        case "superseded":
+            return "A newer plan in this thread took its place. This one was not decided."
+        case "withdrawn":
+            return "It was taken back before it was decided."
+        case "undelivered":
+            return "It could not be shown in full, so the agent may not go on."
+        case _:
+            return "The task has ended for good." if outcome.decision == "abandon" else ""
+
+
+def _said(outcome: OutcomeView) -> str:
+    answers = [a if isinstance(a, str) else ", ".join(a) for a in outcome.answers or ()]
+    lines = [f"{number}. {answer}" for number, answer in enumerate(answers, 1)]
+    # A typed reply to a single prompt is both the notes and the answer.
+    if outcome.notes and [outcome.notes] != answers:
+        lines.append(outcome.notes)
+    if outcome.problem:
+        lines.append(outcome.problem)
+    return "\n".join(lines)
