@@ -1,0 +1,86 @@
+"""What an agent sends to ask, with the limits on it."""
+
+import hashlib
+from typing import Annotated, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from plangate.core.checks import NOT_BLANK, Checked, Name, Title, text
+
+MAX_TIMEOUT_SECONDS = 36_500 * 86_400
+
+Fallback = Literal["stop", "warn"]
+Plan = Annotated[str, text(200_000), NOT_BLANK]
+
+
+def _scalar_as_text(value: object) -> object:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return str(value) if isinstance(value, int | float) else value
+
+
+def _text_as_prompt(value: object) -> object:
+    return {"text": value} if isinstance(value, str) else value
+
+
+class AskedPrompt(Checked):
+    """One thing asked in a question set. Without choices it is answered in free text."""
+
+    text: Annotated[str, text(2_000), NOT_BLANK]
+    choices: Annotated[list[Annotated[str, text(500), NOT_BLANK]], Field(max_length=100)] = Field(
+        default_factory=list
+    )
+    multiple: bool = False
+
+    @model_validator(mode="after")
+    def _choices_make_sense(self) -> Self:
+        if len(set(self.choices)) < len(self.choices):
+            raise ValueError("has the same choice twice. Keep one of them")
+        if self.multiple and not self.choices:
+            raise ValueError("is multiple but has no choices. Add them, or leave multiple out")
+        return self
+
+
+_ContextValue = Annotated[
+    str,
+    text(10_000),
+    BeforeValidator(_scalar_as_text, json_schema_input_type=str | float | bool),
+]
+_Prompt = Annotated[
+    AskedPrompt, BeforeValidator(_text_as_prompt, json_schema_input_type=str | AskedPrompt)
+]
+
+
+class Subject(Checked):
+    """What an ask and a gate have in common."""
+
+    thread_id: Name | None = None
+    route: Name | None = None
+    title: Title | None = None
+    plan: Plan | None = None
+    context: Annotated[dict[Name, _ContextValue], Field(max_length=20)] | None = None
+    requested_by: Name | None = None
+
+    def fingerprint(self) -> str:
+        """Equal for two bodies that mean the same, whatever their key order or spelled-out defaults."""
+        ordered = self.model_copy(update={"context": dict(sorted((self.context or {}).items()))})
+        body = ordered.model_dump_json(exclude_defaults=True)
+        return hashlib.sha256(f"{type(self).__name__}{body}".encode()).hexdigest()
+
+
+class Ask(Subject):
+    """Has either `plan` or `questions`."""
+
+    questions: Annotated[list[_Prompt], Field(min_length=1, max_length=20)] | None = None
+    kind: Literal["plan", "permission", "questions"] | None = None
+    timeout_seconds: Annotated[int, Field(ge=1, le=MAX_TIMEOUT_SECONDS)] | None = None
+    fallback: Fallback = "stop"
+
+    @model_validator(mode="after")
+    def _asks_one_thing(self) -> Self:
+        if (self.plan is None) == (self.questions is None):
+            raise ValueError("An ask needs either plan or questions. Send exactly one of them")
+        if self.kind and (self.kind == "questions") != (self.questions is not None):
+            needs = "questions" if self.kind == "questions" else "a plan"
+            raise ValueError(f"kind {self.kind} needs {needs}. Send that, or leave kind out")
+        return self

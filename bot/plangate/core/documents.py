@@ -1,0 +1,76 @@
+"""YAML and JSON as people save them. A repeated key is refused, since one of the two would be lost."""
+
+import json
+from collections import Counter
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from plangate.core.errors import InvalidValue, NotJson, SetupError
+
+if TYPE_CHECKING:
+    import yaml
+
+
+def read_json(data: bytes, name: str) -> object:
+    try:
+        return json.loads(data, object_pairs_hook=_object)
+    except InvalidValue as error:
+        raise InvalidValue(f"{name} {error}") from None
+    except RecursionError:
+        raise NotJson(f"{name} is nested too deeply. Send a flat JSON object.") from None
+    except ValueError as error:
+        raise NotJson(f"{name} is not JSON ({error}). Write it as one JSON object.") from None
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found = dict(pairs)
+    if len(found) < len(pairs):
+        ((key, _),) = Counter(key for key, _ in pairs).most_common(1)
+        raise InvalidValue(f"has the key {key[:80]!r} twice. Keep one of them.")
+    return found
+
+
+def read_yaml(
+    data: bytes, name: str, *, ours: Callable[[str], bool] = lambda key: True
+) -> dict[str, Any]:
+    """The top-level mapping. The value of a key that is not `ours` is left unread, as None."""
+    import yaml  # Only a server with a policy file, or a gate, pays for this import.
+
+    try:
+        loader = yaml.SafeLoader(data)
+        root = loader.get_single_node()
+        if root is None or root.tag.endswith(":null"):
+            return {}
+        if not isinstance(root, yaml.MappingNode):
+            raise SetupError(f"{name} must hold lines of the form `key: value`.")
+        others = {str(key.value): None for key, _ in root.value if not ours(str(key.value))}
+        root.value = [pair for pair in root.value if str(pair[0].value) not in others]
+        _refuse_repeats(root, name, seen=set())
+        return others | {str(key): value for key, value in loader.construct_document(root).items()}
+    except yaml.reader.ReaderError:
+        raise SetupError(f"{name} is not UTF-8 text. Save it as UTF-8.") from None
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}," if error.problem_mark else ""
+        raise SetupError(
+            f"{name}{line} is not YAML: {error.problem}. Indent with spaces, and check the quotes."
+        ) from None
+    except (ValueError, RecursionError) as error:
+        raise SetupError(f"{name} has a value that can't be read ({error}). Quote it.") from None
+
+
+def _refuse_repeats(node: "yaml.Node", name: str, seen: set[int]) -> None:
+    if id(node) in seen or not isinstance(node.value, list):
+        return
+    seen.add(id(node))
+    lines: dict[str, int] = {}
+    for child in node.value:
+        if isinstance(child, tuple):
+            key, child = child
+            text, line = str(key.value), key.start_mark.line + 1
+            if text in lines:
+                raise SetupError(
+                    f"{name} has the key {text!r} twice, on lines {lines[text]} and {line}. "
+                    "Keep one of them."
+                )
+            lines[text] = line
+        _refuse_repeats(child, name, seen)

@@ -1,0 +1,199 @@
+"""Everything short that the bot says in a thread, in words that fit any transport."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from plangate.core.gates import Evaluation, Step
+from plangate.core.questions import Question
+from plangate.core.replies import is_abandon_word
+
+
+@dataclass(frozen=True, slots=True)
+class Named:
+    """A person, or one of a route's approvers."""
+
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    label: str
+    url: str
+
+
+@dataclass(frozen=True, slots=True)
+class Moment:
+    at: datetime
+
+
+Part = str | Named | Link | Moment
+
+
+@dataclass(frozen=True, slots=True)
+class Notice:
+    parts: tuple[Part, ...]
+    verbatim: str = ""
+    offer: Literal["approve", "abandon_task", "card"] | None = None
+    """What the reader can do next. The transport adds a button for it, or says how."""
+    question_id: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Seat:
+    """Where one person is looking, so that they can be told something there."""
+
+    person: str
+    channel: str
+    thread: str | None
+
+
+def _people(names: Iterable[str]) -> tuple[Part, ...]:
+    return tuple(part for name in names for part in (", ", Named(name)))[1:]
+
+
+def _card(question: Question, label: str) -> Part:
+    return Link(label, question.card.url) if question.card and question.card.url else label
+
+
+def _ending(question: Question) -> tuple[Part, ...]:
+    if question.is_open:
+        return ("its deadline passed at ", Moment(question.deadline), ".")
+    if question.answered_by is None:
+        was = "" if question.status == "expired" else "was "
+        return (f"it {was}{question.status}.",)
+    by = question.answered_by
+    did = {
+        "approve": "approved it",
+        "request_changes": "requested changes",
+        "abandon": "abandoned the task",
+        None: "answered it",
+    }[question.decision]
+    return (f"the operator {by}" if question.by_operator else Named(by), f" {did}.")
+
+
+def too_late(question: Question, newer: Question | None, *, kept: bool = False) -> Notice:
+    parts: tuple[Part, ...] = (
+        "That did not count, since this question is over: ",
+        *_ending(question),
+    )
+    if kept:
+        parts += (" Your text is kept as a comment.",)
+    if newer:
+        parts += (" There is ", _card(newer, "a newer card"), " to decide.")
+    return Notice(parts)
+
+
+def nothing_open() -> Notice:
+    return Notice(("That did not count: this task has asked nothing.",))
+
+
+def not_an_approver(approvers: Sequence[str]) -> Notice:
+    return Notice(("That did not count: only ", *_people(approvers), " may decide this."))
+
+
+def rights_unreadable() -> Notice:
+    return Notice(("That did not count: I could not check that you may decide. Please try again.",))
+
+
+def own_request() -> Notice:
+    return Notice(("That did not count: you requested this, so somebody else must approve it.",))
+
+
+def not_all_posted() -> Notice:
+    return Notice(
+        ("That did not count: not all of this was posted yet. Read the rest, then approve.",)
+    )
+
+
+def which_card() -> Notice:
+    return Notice(("That is kept as a comment: I can't tell which card it answers.",), offer="card")
+
+
+def edited_reply() -> Notice:
+    return Notice(("Your reply was edited before I read it, so it did not count.",), offer="card")
+
+
+def near_miss(question: Question) -> Notice:
+    why = "That did not count: only a bare word such as approve does, with nothing around it."
+    return Notice((why,), offer="approve", question_id=question.question_id)
+
+
+def may_mean_old_plan(question: Question) -> Notice:
+    parts = (
+        "That did not count: this took the place of an earlier one, which you may have read. Read ",
+        _card(question, "the newest card"),
+        " first.",
+    )
+    return Notice(parts, offer="approve", question_id=question.question_id)
+
+
+def approval_counted(question: Question, *, again: bool) -> Notice:
+    missing = question.rules.quorum - len(question.approvals)
+    counted = "Your approval was already counted" if again else "Your approval is counted"
+    return Notice((f"{counted}. It needs {missing} more, from somebody else.",))
+
+
+def read_as(question: Question) -> Notice:
+    """How a typed reply was read."""
+    if question.decision == "approve":
+        return Notice(("I read your reply as an approval.",))
+    if question.decision is None:
+        return Notice(("I read your reply as the answer, and passed it on.",))
+    read = "I read your reply as a request for changes, and passed it on."
+    if not is_abandon_word(question.notes):
+        return Notice((read,))
+    return Notice(
+        (f"{read} Typed text never abandons a task.",),
+        offer="abandon_task",
+        question_id=question.question_id,
+    )
+
+
+def task_abandoned(*, already: bool) -> Notice:
+    return Notice((f"The task {'was already' if already else 'is'} abandoned.",))
+
+
+def retry_is_gone() -> Notice:
+    return Notice(("That did not count: somebody pressed first, or the task has moved on.",))
+
+
+def _deadline(question: Question) -> tuple[Part, ...]:
+    then = "goes on with a warning" if question.fallback == "warn" else "stops"
+    return (" Without an answer by ", Moment(question.deadline), f", the agent {then}.")
+
+
+def reminder(question: Question) -> Notice:
+    waiting = [name for name in question.approvers() if name not in question.approvals]
+    card = _card(question, "this card")
+    return Notice(("Reminder for ", *_people(waiting), ": ", card, " waits.", *_deadline(question)))
+
+
+def escalation(question: Question) -> Notice:
+    people = _people(question.rules.escalate_to)
+    card = _card(question, "this card")
+    return Notice(
+        ("Escalated to ", *people, ", who may now decide ", card, ".", *_deadline(question))
+    )
+
+
+def gate_fired(result: Evaluation) -> Notice:
+    assert result.gate
+    effect = (
+        "let the agent go on with a warning" if result.fallback == "warn" else "stopped the agent"
+    )
+    return Notice((f"The gate {result.gate.gate_id} {effect}: {result.gate.reason}.",))
+
+
+def gate_trace(phase: str, trace: Sequence[Step]) -> Notice:
+    lines = (
+        f"{step.source}: {step.gate_id or 'no gate'} {'fired' if step.fired else 'passed'}: "
+        f"{step.reason}"
+        for step in trace
+    )
+    return Notice((f"Gate trace for phase {phase}:",), verbatim="\n".join(lines))
+
+
+def agent_note(agent: str, note: str) -> Notice:
+    return Notice((f"{agent} reports:",), verbatim=note)

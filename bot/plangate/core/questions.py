@@ -1,0 +1,160 @@
+"""A question, as the ledger keeps it. The field names are the stored format."""
+
+import hashlib
+import secrets
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Literal
+
+from plangate.core.asks import Fallback
+from plangate.core.decisions import Decision
+from plangate.core.gates import Gate
+
+Kind = Literal["plan", "permission", "gate", "questions"]
+Ending = Literal["answered", "expired", "superseded", "withdrawn", "undelivered"]
+Status = Literal["open", Ending]
+Answers = tuple[str | tuple[str, ...], ...]
+
+_ENDINGS = {"approve": "Approved", "request_changes": "Changes requested", "abandon": "Abandoned"}
+_UNTITLED = {"plan": "Plan", "permission": "Permission", "gate": "Gate", "questions": "Questions"}
+
+
+def new_id(prefix: str, now: datetime) -> str:
+    """Unguessable, and led by the time so that new rows share the last page of each index."""
+    return f"{prefix}_{int(now.timestamp() * 1000):011x}{secrets.token_hex(8)}"
+
+
+def digest_of(plan: str) -> str:
+    return f"sha256:{hashlib.sha256(plan.encode()).hexdigest()}"
+
+
+@dataclass(frozen=True, slots=True)
+class Prompt:
+    text: str
+    choices: tuple[str, ...] = ()
+    multiple: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Rules:
+    """The part of a route that is copied onto a question. Durations are in seconds."""
+
+    approvers: tuple[str, ...]
+    quorum: int = 1
+    remind_every: int | None = None
+    escalate_after: int | None = None
+    escalate_to: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class ChannelRef:
+    """A message that a transport posted: a card, or a task's first message."""
+
+    channel: str
+    ref: str
+    thread: str
+    """Where replies to it arrive. Unique across channels and transports."""
+    at: datetime
+    """When it was posted, by the same clock as the replies to it."""
+    url: str | None = None
+    plain: bool = False
+    """Whether the full drawing was refused, so that the plain one is used from now on."""
+    parts: tuple[str, ...] = ()
+    """The names of what did not fit, and must follow in the thread."""
+
+
+@dataclass(slots=True)
+class Question:
+    question_id: str
+    thread_id: str
+    turn: int
+    agent: str
+    kind: Kind
+    route: str
+    transport: str
+    channel: str
+    rules: Rules
+    fallback: Fallback
+    created_at: datetime
+    deadline: datetime
+    digest: str
+    title: str | None
+    plan: str | None
+    prompts: tuple[Prompt, ...]
+    context: dict[str, str]
+    requested_by: str | None
+    barred: str | None = None
+    """The requester, where the route forbids self-approval."""
+    gate: Gate | None = None
+    previous_turn: int | None = None
+    """The last question of this kind in the task that anyone could have read."""
+    replaces: bool = False
+    """Whether that one was superseded or withdrawn, so that a typed "yes" may mean it."""
+
+    card: ChannelRef | None = None
+    parts_posted: tuple[str, ...] = ()
+    delivered_at: datetime | None = None
+    """When the card and all its parts were there to read."""
+    reminded_at: datetime | None = None
+    escalated_at: datetime | None = None
+    approvals: tuple[str, ...] = ()
+    doubted: bool = False
+    """Whether a reply that may have been an objection could not be judged."""
+
+    status: Status = "open"
+    proceed: bool = False
+    decision: Decision | None = None
+    notes: str = ""
+    answers: Answers | None = None
+    answered_by: str | None = None
+    answered_via: str | None = None
+    settled_at: datetime | None = None
+    problem: str | None = None
+
+    @property
+    def is_open(self) -> bool:
+        return self.status == "open"
+
+    @property
+    def heading(self) -> str:
+        return (self.title or "").strip() or f"{_UNTITLED[self.kind]} from {self.agent}"
+
+    @property
+    def outcome(self) -> str:
+        """How it ended, in a word or two."""
+        return _ENDINGS[self.decision] if self.decision else self.status.capitalize()
+
+    @property
+    def by_operator(self) -> bool:
+        return self.answered_via in ("api", "batch")
+
+    def takes_answers_at(self, at: datetime) -> bool:
+        return self.is_open and at < self.deadline
+
+    def was_open_at(self, at: datetime) -> bool:
+        # The card's time comes from the same clock as a reply's, and may run behind the server's.
+        opened = min(self.created_at, self.card.at) if self.card else self.created_at
+        return opened <= at < min(self.settled_at or self.deadline, self.deadline)
+
+    def approvers(self, at: datetime | None = None) -> tuple[str, ...]:
+        """Who may decide now, or who could at `at`."""
+        if self.escalated_at is None or (at is not None and at < self.escalated_at):
+            return self.rules.approvers
+        return tuple(dict.fromkeys(self.rules.approvers + self.rules.escalate_to))
+
+    @property
+    def remind_at(self) -> datetime | None:
+        if self.rules.remind_every is None:
+            return None
+        return (self.reminded_at or self.created_at) + timedelta(seconds=self.rules.remind_every)
+
+    @property
+    def escalate_at(self) -> datetime | None:
+        if self.rules.escalate_after is None or self.escalated_at:
+            return None
+        return self.created_at + timedelta(seconds=self.rules.escalate_after)
+
+    @property
+    def due_at(self) -> datetime:
+        """When the clock next has something to do for it."""
+        return min(filter(None, (self.deadline, self.remind_at, self.escalate_at)))

@@ -1,0 +1,73 @@
+"""A task and its events, as the ledger keeps them. The field names are the stored format."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, Literal
+
+from plangate.core.questions import ChannelRef, Kind, Question
+from plangate.core.stance import ABANDONED, Report, Stance, stance_of
+
+Retry = Literal["continue", "start_over"]
+
+
+@dataclass(slots=True)
+class Task:
+    thread_id: str
+    agent: str
+    route: str
+    transport: str
+    channel: str
+    approvers: tuple[str, ...]
+    title: str | None
+    created_at: datetime
+    updated_at: datetime
+    state: Literal["active", "failed"] = "active"
+    turns: int = 0
+    open_kinds: dict[Kind, int] = field(default_factory=dict)
+    """How many questions of each kind are open. A kind with none is left out."""
+    last_turns: dict[Kind, int] = field(default_factory=dict)
+    last_outcome: str | None = None
+    report: Report | None = None
+    reports: int = 0
+    retried: tuple[str, Retry] | None = None
+    """Who pressed Continue or Start over on the last report."""
+    root: ChannelRef | None = None
+    """The first message, whose thread holds the rest."""
+    root_turn: int = 0
+    """The question that the first message shows, or 0 if it shows only the task."""
+
+    @property
+    def heading(self) -> str:
+        return (self.title or "").strip() or self.thread_id
+
+    @property
+    def stance(self) -> Stance | None:
+        return ABANDONED if self.state == "failed" else stance_of(self.report, self.open_kinds)
+
+    @property
+    def offers_retry(self) -> bool:
+        return self.retried is None and (stance := self.stance) is not None and stance.retry
+
+    @property
+    def outgrew_root(self) -> bool:
+        """Whether there is more to say of the task than its first card says by itself."""
+        return self.turns > 1 or not self.root_turn or bool(self.report) or self.state == "failed"
+
+    def is_shown_on(self, question: Question) -> bool:
+        """Whether `question`'s card is, or is about to be, the first message, and must say more."""
+        if self.root is None:
+            return self.turns > 1 or bool(self.report)
+        return self.root_turn == question.turn and self.outgrew_root
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    """One line of the audit trail."""
+
+    id: int
+    at: datetime
+    type: str
+    thread_id: str | None
+    question_id: str | None
+    actor: str | None
+    data: dict[str, Any]

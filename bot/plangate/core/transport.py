@@ -1,0 +1,176 @@
+"""What the service needs from a place where people decide. It knows nothing else of Slack."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, ClassVar, NamedTuple
+
+from plangate.core.errors import PlangateError
+from plangate.core.notices import Notice, Seat
+from plangate.core.questions import ChannelRef, Kind, Prompt, Question
+from plangate.core.replies import Reply
+from plangate.core.tasks import Task
+
+
+class TransportError(PlangateError):
+    """A call failed and surely had no effect. It may work later."""
+
+    code = "transport_error"
+
+
+class Unclear(TransportError):
+    """A call failed, but may have had its effect."""
+
+
+class RateLimited(TransportError):
+    def __init__(self, message: str, until: datetime) -> None:
+        super().__init__(message)
+        self.until = until
+
+
+class Refused(TransportError):
+    """The place or the token is refused until somebody mends it. The message says how."""
+
+
+class MessageGone(Refused):
+    """The message was deleted, or can never be edited again."""
+
+
+@dataclass(frozen=True, slots=True)
+class QuestionSet:
+    """All that a card is drawn from: the question as it stands, and its task."""
+
+    question: Question
+    task: Task
+    previous_plan: str | None = None
+
+    @property
+    def thread_id(self) -> str:
+        return self.question.thread_id
+
+    @property
+    def question_id(self) -> str:
+        return self.question.question_id
+
+    @property
+    def turn(self) -> int:
+        return self.question.turn
+
+    @property
+    def kind(self) -> Kind:
+        return self.question.kind
+
+    @property
+    def title(self) -> str:
+        return self.question.heading
+
+    @property
+    def plan(self) -> str | None:
+        return self.question.plan
+
+    @property
+    def questions(self) -> tuple[Prompt, ...]:
+        return self.question.prompts
+
+    @property
+    def context(self) -> Mapping[str, str]:
+        return self.question.context
+
+    @property
+    def route(self) -> str:
+        return self.question.route
+
+
+class NormalizedAnswer(NamedTuple):
+    question_id: str | None
+    """None for a typed reply, which names only its thread."""
+    answer: str | dict[str, Any]
+    """Text as it was typed, or what a button or a form means."""
+    via: str
+
+
+class Transport(ABC):
+    """Every method that calls out raises only `TransportError`, and may be called again.
+
+    A message goes in the thread of its task's `root`, or starts one if there is none yet.
+    """
+
+    name: ClassVar[str]
+
+    @property
+    @abstractmethod
+    def problem(self) -> str | None:
+        """Why answers can't be heard now, or None if they can."""
+
+    def channel_for(self, place: str, context: Mapping[str, str]) -> str:
+        """Where a new task on a route to `place` lives. Raises `InvalidValue` if it can't tell."""
+        return place
+
+    @abstractmethod
+    def requester(self, requested_by: str) -> str:
+        """An ask's `requested_by`, spelled as an approver is. Raises `InvalidValue` if it's none."""
+
+    @abstractmethod
+    async def is_among(self, person: str, name: str, channel: str) -> bool:
+        """Whether `name`, one of a route's approvers, stands for `person`."""
+
+    async def can_see(self, person: str, channel: str) -> bool:
+        """Whether `person` may read `channel`. Only lists of tasks ask."""
+        return False
+
+    @abstractmethod
+    async def post_question(
+        self,
+        *,
+        thread_id: str,
+        question_id: str,
+        turn: int,
+        question_set: QuestionSet,
+        deadline: datetime,
+    ) -> ChannelRef:
+        """Post the card, so that `find` knows it by its question's id."""
+
+    @abstractmethod
+    async def redraw(self, question_set: QuestionSet, card: ChannelRef) -> ChannelRef:
+        """Make the card show the question as it stands."""
+
+    @abstractmethod
+    async def post_part(self, question_set: QuestionSet, card: ChannelRef) -> tuple[str, ...]:
+        """Post the next piece of `card.parts`, and return the names to add to `parts_posted`.
+
+        A part is whole once its own name is there. Other names may mark the way to that.
+        """
+
+    @abstractmethod
+    async def post_task(self, task: Task, key: str) -> ChannelRef:
+        """Post a first message that shows only the task, so that `find` knows it by `key`."""
+
+    @abstractmethod
+    async def redraw_task(self, task: Task, root: ChannelRef) -> None: ...
+
+    @abstractmethod
+    async def post_notice(self, task: Task, notice: Notice, key: str) -> None:
+        """Say something to everyone, so that `find` knows it by `key`."""
+
+    @abstractmethod
+    async def tell(self, seat: Seat, notice: Notice) -> None:
+        """Say something to one person, privately if the place allows it."""
+
+    @abstractmethod
+    async def find(
+        self, task: Task, key: str, since: datetime, question_set: QuestionSet | None = None
+    ) -> ChannelRef | None:
+        """The message that an unclear post made at about `since`, if it landed."""
+
+    @abstractmethod
+    def parse_answer(self, raw: Mapping[str, Any]) -> NormalizedAnswer:
+        """What a payload from this place says."""
+
+    @abstractmethod
+    async def read_replies(self, card: ChannelRef) -> Sequence[Reply]:
+        """What was written in the card's thread since the card, oldest first."""
+
+    async def silent(self, cards: Sequence[ChannelRef]) -> set[str]:
+        """Of cards in one channel, the threads known to be silent since, if that is cheap to tell."""
+        return set()
