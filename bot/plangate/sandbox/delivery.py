@@ -1,0 +1,140 @@
+"""Getting payloads to the app, by socket or signed HTTP, with Slack's rules for retries."""
+
+import asyncio
+import heapq
+import itertools
+import json
+import random
+import secrets
+import time
+from collections.abc import Coroutine
+from datetime import datetime, timedelta
+from typing import Any
+from urllib.parse import urlencode
+
+import aiohttp
+from slack_sdk.signature import SignatureVerifier
+
+from plangate.core.clock import Clock
+from plangate.sandbox.changes import Changes
+from plangate.sandbox.directory import Json
+from plangate.sandbox.sockets import Sockets
+
+_RETRY_DELAYS = (timedelta(), timedelta(minutes=1), timedelta(minutes=5))
+
+
+class Delivery:
+    """Each way of sending returns the ack's body, or None if there was no ack in time."""
+
+    _session: aiohttp.ClientSession
+
+    def __init__(self, clock: Clock, changes: Changes) -> None:
+        self.signing_secret = secrets.token_hex(16)
+        self.request_urls: list[str] = []
+        self.ack_timeout = 3.0
+        self.held: list[Json] | None = None
+        self.in_flight: set[asyncio.Task[Any]] = set()
+        self.sockets = Sockets(changes)
+        self._clock = clock
+        self._changes = changes
+        self._retries: list[tuple[datetime, int, int, Json]] = []
+        self._order = itertools.count()
+        self._wake = asyncio.Event()
+        self._random = random.Random(0)
+
+    def start(self) -> None:
+        self._session = aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0))
+        self._retrier = asyncio.create_task(self._retry_for_ever())
+
+    async def stop(self) -> None:
+        self.held = []
+        tasks = [self._retrier, *self.in_flight]
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+        await self.sockets.drop(abruptly=True)
+        await self._session.close()
+
+    async def event(self, event: Json) -> Json | None:
+        if self.held is not None:
+            self.held.append(event)
+            return None
+        return await self.attempt(event, 0)
+
+    def event_soon(self, event: Json) -> None:
+        if self.held is not None:
+            self.held.append(event)
+        else:
+            self._spawn(self.attempt(event, 0))
+
+    async def attempt(self, event: Json, number: int) -> Json | None:
+        ack = await self.send("events_api", event, number)
+        if ack is None and number < len(_RETRY_DELAYS):
+            due = self._clock.now() + _RETRY_DELAYS[number]
+            heapq.heappush(self._retries, (due, next(self._order), number + 1, event))
+            self.start_due_retries()
+            self._wake.set()
+        return ack
+
+    def start_due_retries(self) -> None:
+        while self._retries and self._retries[0][0] <= self._clock.now():
+            _, _, number, event = heapq.heappop(self._retries)
+            self._spawn(self.attempt(event, number))
+
+    async def _retry_for_ever(self) -> None:
+        while True:
+            self.start_due_retries()
+            await self._clock.wait(self._wake, self._retries[0][0] if self._retries else None)
+
+    def _spawn(self, work: Coroutine[Any, Any, Any]) -> None:
+        task = asyncio.create_task(work)
+        self.in_flight.add(task)
+        task.add_done_callback(self.in_flight.discard)
+
+    async def send(self, kind: str, payload: Json, retry: int = 0) -> Json | None:
+        """Try once. `kind` is the type of a Socket Mode envelope."""
+        try:
+            async with asyncio.timeout(self.ack_timeout):
+                if self.request_urls:
+                    return await self._post(kind, payload, retry)
+                return await self.sockets.send(_envelope(kind, payload, retry))
+        except (OSError, aiohttp.ClientError):
+            return None
+        finally:
+            self._changes.note()
+
+    async def _post(self, kind: str, payload: Json, retry: int) -> Json | None:
+        content_type, body = _http_body(kind, payload)
+        # Bolt compares the timestamp with the system's time, so the injected clock won't do.
+        timestamp = str(int(time.time()))
+        signer = SignatureVerifier(self.signing_secret)
+        headers = {
+            "Content-Type": content_type,
+            "X-Slack-Request-Timestamp": timestamp,
+            "X-Slack-Signature": signer.generate_signature(timestamp=timestamp, body=body) or "",
+        }
+        if retry:
+            headers |= {"X-Slack-Retry-Num": str(retry), "X-Slack-Retry-Reason": "http_timeout"}
+        url = self._random.choice(self.request_urls)
+        async with self._session.post(url, data=body, headers=headers) as response:
+            text = await response.text()
+        if not 200 <= response.status < 300:
+            return None
+        if text and response.content_type == "application/json":
+            return dict(json.loads(text))
+        return {"text": text} if text else {}
+
+
+def _envelope(kind: str, payload: Json, retry: int) -> Json:
+    is_event = kind == "events_api"
+    envelope = {"type": kind, "payload": payload, "accepts_response_payload": not is_event}
+    if is_event:
+        envelope |= {"retry_attempt": retry, "retry_reason": "timeout" if retry else ""}
+    return envelope
+
+
+def _http_body(kind: str, payload: Json) -> tuple[str, str]:
+    if kind == "events_api":
+        return "application/json", json.dumps(payload)
+    form = {"payload": json.dumps(payload)} if kind == "interactive" else payload
+    return "application/x-www-form-urlencoded", urlencode(form)
