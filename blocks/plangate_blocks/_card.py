@@ -15,7 +15,12 @@ _ASKS = {
     "gate": "Approval needed at a gate",
     "questions": "Question for you",
 }
-KINDS = {"plan": "Plan", "permission": "Permission", "gate": "Gate", "questions": "Questions"}
+KINDS = {
+    "plan": "Plan",
+    "permission": "Permission request",
+    "gate": "Gate check",
+    "questions": "Questions",
+}
 _WHOLE = ":whole"
 # `chat.update` refuses a `text` of more than 4,000 bytes.
 _TEXT_MENTION_BYTES = 2_500
@@ -36,12 +41,9 @@ def card(view: CardView, *, plain: bool = False) -> Message:
     top.append(el.small_print(el.plain(_byline(view))))
     bottom = _caveats(view, written.left_out) + _footer(view, plain)
     if view.outcome:
-        room = 600 if plain else MESSAGE_BYTES - written.size - size(top + bottom)
-        top.append(outcome_block(view, view.outcome, room))
-    # Slack refuses an edit that leaves a message without the rich text it had.
+        room = 600 if plain else MESSAGE_BYTES - written.size - size([*top, el.divider(), *bottom])
+        top += [outcome_block(view, view.outcome, room), el.divider()]
     blocks = top + written.blocks + bottom
-    if not any(block["type"] == "rich_text" for block in written.blocks):
-        blocks.insert(len(top), el.rich_text(el.paragraph(el.text(""))))
     attachments = tuple(_attachment(view, part) for part in written.left_out)
     return Message(_notification(view, title), blocks, attachments)
 
@@ -80,8 +82,6 @@ def _notification(view: CardView, title: str) -> str:
 
 def _byline(view: CardView) -> str:
     kind = "Revised plan" if view.previous_plan is not None else KINDS[view.kind]
-    if view.kind == "permission":
-        kind = "Permission request"
     facts = [f"{kind} from {one_line(view.agent, el.NAME_BYTES)}"]
     if view.turn > 1:
         facts.append(f"turn {view.turn}")
@@ -92,17 +92,21 @@ def _byline(view: CardView) -> str:
 
 def _caveats(view: CardView, left_out: tuple[Part, ...]) -> list[Block]:
     """Every way in which the card differs from what the agent wrote."""
-    lines = []
+    blocks = []
     if left_out:
         names = ", ".join(part.name for part in left_out)
-        line = f"📎 *Too long for this card, so attached in full in the thread:* {names}."
-        can_approve = not view.outcome and view.kind != "questions"
-        lines.append(line + " Approve works once it is posted." * can_approve)
+        line = f"📎 Too long for this card, and attached in full in the thread: *{names}*."
+        if not view.outcome and view.kind != "questions":
+            line += " Approve works once it is posted."
+        blocks.append(el.section(line))
+    notes = []
     if view.masked:
-        lines.append("🔒 What looked like a secret is shown as ⟦masked⟧.")
+        notes.append("🔒 What looked like a secret is shown as ⟦masked⟧.")
     if view.revealed:
-        lines.append("🔍 Invisible characters are spelled out as ⟦U+…⟧.")
-    return [el.section("\n".join(lines))] if lines else []
+        notes.append("🔍 Invisible characters are spelled out as ⟦U+…⟧.")
+    if notes:
+        blocks.append(el.small_print(el.mrkdwn("\n".join(notes))))
+    return blocks
 
 
 def _footer(view: CardView, plain: bool) -> list[Block]:
@@ -117,33 +121,41 @@ def _footer(view: CardView, plain: bool) -> list[Block]:
     if not view.self_approval and view.kind != "questions":
         deciders["elements"].append(el.mrkdwn("The requester may not approve."))
     return [
-        el.section(_deadline(view)),
+        el.divider(),
+        _deadline(view),
         *blocks,
         question_buttons(view.question_id, first, Action.REQUEST_CHANGES, Action.ABANDON),
         deciders,
     ]
 
 
-def _deadline(view: CardView) -> str:
+def _deadline(view: CardView) -> Block:
+    """Rich text, as the outcome is: Slack refuses an edit that leaves a message without any."""
     verb, lacking = ("Answer", "an answer") if view.kind == "questions" else ("Decide", "approval")
-    by = f"{verb} by *{el.mrkdwn_date(view.deadline)}*"
+    icon, then = "⏳", [el.text(", or the agent stops.")]
     if view.fallback == "warn":
-        return f"⚠️ {by}, or the agent *goes on without {lacking}*, with a warning."
-    return f"⏳ {by}, or the agent stops."
+        warning = el.text(f"goes on without {lacking}", "bold")
+        icon, then = "⚠️", [el.text(", or the agent "), warning, el.text(", with a warning.")]
+    return el.rich_text(el.paragraph(el.text(f"{icon} {verb} by "), el.date(view.deadline), *then))
 
 
 def _progress(view: CardView) -> str:
     count = len(view.approvals)
-    needed = "" if view.outcome else f", {max(view.quorum - count, 0)} more needed"
-    return f"*{count} of {view.quorum} approvals*{needed}." + " Approved by" * bool(count)
+    tally = f"*{count} of {view.quorum} approvals*"
+    if view.outcome:
+        return f"{tally}:" if count else tally
+    needed = f"{tally}, {max(view.quorum - count, 0)} more needed."
+    return f"{needed} So far:" if count else needed
 
 
 def _people(lead: str, people: tuple[Who, ...], room: int) -> Block:
     mentions = el.mrkdwn_mentions(people, room)
     names = [who for who in people if not isinstance(who, Mention)][:3]
     unnamed = len(people) - len(mentions) - len(names)
-    rest = [one_line(name, el.NAME_BYTES) for name in names] + [f"{unnamed} more"] * bool(unnamed)
+    rest = [one_line(name, el.NAME_BYTES) for name in names]
+    if unnamed:
+        rest.append(f"{unnamed} more")
     elements = [el.mrkdwn(f"{lead} {', '.join(mentions)}".rstrip())]
     if rest:
-        elements.append(el.plain("and " * bool(mentions) + ", ".join(rest)))
+        elements.append(el.plain(("and " if mentions else "") + ", ".join(rest)))
     return el.small_print(*elements)

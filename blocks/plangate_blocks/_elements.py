@@ -15,7 +15,6 @@ from .views import Block, Mention, Who
 Element = dict[str, Any]
 
 NAME_BYTES = 60
-_DATE_FORMAT = "{date_short_pretty} at {time}"
 _BARE_MENTION = re.compile(r"(?<!\w)@(?=\w)")
 
 
@@ -45,7 +44,7 @@ def date(moment: datetime) -> Element:
     return {
         "type": "date",
         "timestamp": int(moment.timestamp()),
-        "format": _DATE_FORMAT,
+        "format": "{date_short_pretty} at {time}",
         "fallback": in_utc(moment),
     }
 
@@ -94,10 +93,6 @@ def mrkdwn(markup: str) -> Element:
 def section(markup: str) -> Block:
     """For the bot's own words only."""
     return {"type": "section", "text": mrkdwn(markup)}
-
-
-def mrkdwn_date(moment: datetime) -> str:
-    return f"<!date^{int(moment.timestamp())}^{_DATE_FORMAT}|{in_utc(moment)}>"
 
 
 def mrkdwn_mention(mention: Mention) -> str:

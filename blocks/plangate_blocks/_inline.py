@@ -25,6 +25,7 @@ _SPAN = re.compile(
     """,
     re.VERBOSE,
 )
+_BARE_URL = re.compile(f"({_URL})")
 _LINKABLE = re.compile(
     r"https?://[a-zA-Z0-9][a-zA-Z0-9.-]{0,252}(?::[0-9]{1,5})?(?:[/?#][!-~]{0,2000})?"
 )
@@ -41,6 +42,14 @@ def inline(source: str, *styles: str) -> list[Element]:
     return elements + _literal(source[position:], styles)
 
 
+def linked(source: str) -> list[Element]:
+    """Text exactly as written, in which addresses can be clicked."""
+    elements: list[Element] = []
+    for index, piece in enumerate(_BARE_URL.split(source)):
+        elements += _bare_link(piece, ()) if index % 2 else _literal(piece, ())
+    return elements
+
+
 def _span(match: re.Match[str], styles: tuple[str, ...]) -> list[Element]:
     if match["code"]:
         return [text(match["code"], *styles, "code")]
@@ -49,13 +58,17 @@ def _span(match: re.Match[str], styles: tuple[str, ...]) -> list[Element]:
         target = _link(match["target"], styles)
         return [*label, text(" (", *styles), target, text(")", *styles)] if label else [target]
     if match["url"]:
-        url = match["url"].rstrip(".,:;!?'")
-        return [_link(url, styles), *_literal(match["url"][len(url) :], styles)]
+        return _bare_link(match["url"], styles)
     if match["italic"]:
         # The marks stay: `*tmp*` may be a glob, and `_id_` a name.
         return [text(match["italic"], *styles, "italic")]
     style = "bold" if match["bold"] else "strike"
     return inline(match[style], *styles, style)
+
+
+def _bare_link(found: str, styles: tuple[str, ...]) -> list[Element]:
+    url = found.rstrip(".,:;!?'")
+    return [_link(url, styles), *_literal(found[len(url) :], styles)]
 
 
 def _link(url: str, styles: tuple[str, ...]) -> Element:

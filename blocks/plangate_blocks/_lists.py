@@ -85,11 +85,12 @@ def _listing(heading: str, rows: Iterable[Block], total: int, room: int) -> list
 
 
 def _waiting_row(row: WaitingView) -> Block:
-    then = "goes on with a warning" if row.fallback == "warn" else "stops"
+    icon, then = ("⚠️", "goes on") if row.fallback == "warn" else ("⏳", "stops")
     line = [
-        el.text(one_line(row.title, _TITLE_BYTES) or KINDS[row.kind], "bold"),
-        el.text(f"\n{KINDS[row.kind]} from {one_line(row.agent, el.NAME_BYTES)} · {then} "),
+        el.text(f"{icon} {one_line(row.title, _TITLE_BYTES) or KINDS[row.kind]}", "bold"),
+        el.text(f"\n{KINDS[row.kind]} from {one_line(row.agent, el.NAME_BYTES)}\nDue "),
         el.date(row.deadline),
+        el.text(f", then the agent {then}"),
     ]
     if row.url:
         line += [el.text(" · "), el.link(row.url, "Open card")]
@@ -100,8 +101,8 @@ def _task_row(row: TaskView) -> Block:
     icon, words = state(row)
     hint = f" · {shorten(row.stance.hint, 400)}" if row.stance and row.stance.hint else ""
     line = [
-        el.text(one_line(row.title.strip() or row.thread_id, _TITLE_BYTES), "bold"),
-        el.text(f"\n{icon} {words}{hint}\n"),
+        el.text(f"{icon} {one_line(row.title.strip() or row.thread_id, _TITLE_BYTES)}", "bold"),
+        el.text(f"\n{words}{hint}\n"),
         *origin(row, 200),
         *thread_link(row),
     ]

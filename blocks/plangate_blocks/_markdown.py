@@ -1,6 +1,9 @@
 """Draws the structure of a Markdown plan (lists, code, quotes, headings, tables) as rich text."""
 
+import re
+
 from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 
 from ._elements import Element, code, paragraph, quote, rich_text, text
@@ -11,10 +14,28 @@ from .views import Block
 # The parser drops what is nested past 20 levels, and Slack indents a list 8 times at most.
 _MAX_LEVEL = 16
 _INDENT = "\N{EM SPACE}\N{EN SPACE}"
+# Any other text after a fence is shown, since it could be part of the plan.
+_LANGUAGE = re.compile(
+    r"(?:ba|z)?sh|shell|console|sql|diff|json|yaml|toml|hcl|python|js|javascript|ts|typescript|text"
+)
+_CRON_LINE = re.compile(r"\*[ \t]+\*[ \t/]")
+
+
+def _cron_rule(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """Keep `* * * * * job` as written. To Markdown it is five lists, one within another."""
+    line = state.src[state.bMarks[start] + state.tShift[start] : state.eMarks[start]]
+    if not _CRON_LINE.match(line):
+        return False
+    if not silent:
+        state.push("code_block", "code", 0).content = line
+        state.line = start + 1
+    return True
+
 
 # Rules for HTML, link references and underlined headings are left off, so those stay as written.
 _PARSER = MarkdownIt("zero").enable(["blockquote", "code", "fence", "heading", "hr", "list"])
 _PARSER.block.ruler.before("code", "whole_table", table_rule, {"alt": ["paragraph"]})
+_PARSER.block.ruler.before("hr", "cron_line", _cron_rule, {"alt": ["paragraph", "list"]})
 _PARSER.core.ruler.enableOnly(["normalize", "block"])
 
 
@@ -26,7 +47,7 @@ def markdown(source: str) -> list[Block]:
     page = _Page()
     for token in tokens:
         page.take(token)
-    return page.finish() or [rich_text(code(source))]
+    return page.flush() or [rich_text(code(source))]
 
 
 class _Page:
@@ -63,7 +84,7 @@ class _Page:
             case "table":
                 self._table(token.content)
 
-    def finish(self) -> list[Block]:
+    def flush(self) -> list[Block]:
         if self._elements:
             self._blocks.append(rich_text(*self._elements))
             self._elements = []
@@ -106,6 +127,9 @@ class _Page:
         ):
             last["elements"].append(paragraph(*elements))
         else:
+            if number and last.get("type") == "rich_text_list":
+                # Within a block, a renderer may count on from the list before and add the offset.
+                self.flush()
             start = {"offset": offset} if offset else {}
             self._elements.append(shape | start | {"elements": [paragraph(*elements)]})
 
@@ -114,7 +138,7 @@ class _Page:
             self._line([text("")])
 
     def _code(self, content: str, info: str = "") -> None:
-        if info:
+        if info and not _LANGUAGE.fullmatch(info):
             self._gap = "\n"
             self._line([text(info, "italic")])
         self._draw_bare_marker()
@@ -122,9 +146,10 @@ class _Page:
 
     def _table(self, source: str) -> None:
         # Slack allows one table in a message, and none within a list or a quote.
-        allowed = not (self._blocks or self._depth or self._quotes)
+        has_table = any(block["type"] == "table" for block in self._blocks)
+        allowed = not (has_table or self._depth or self._quotes)
         if allowed and (block := table_block(source)):
-            self.finish().append(block)
+            self.flush().append(block)
         else:
             self._code(source)
 

@@ -1,8 +1,10 @@
 """Says how a question ended."""
 
+from itertools import chain, repeat
+
 from ._elements import Element, date, paragraph, person, quote, rich_text, text
-from ._fit import shorten, size
-from .views import Block, CardView, OutcomeView
+from ._fit import one_line, shorten, size
+from .views import Block, CardView, OutcomeView, PromptView
 
 _ENDINGS = {
     "approve": ("✅", "Approved"),
@@ -34,7 +36,7 @@ def ending(outcome: OutcomeView) -> tuple[str, str]:
 def outcome_block(view: CardView, outcome: OutcomeView, room: int) -> Block:
     """Who decided what, how and when, with as much of what they wrote as fits in `room` bytes."""
     headline = paragraph(*_headline(outcome))
-    said = _said(outcome)
+    said = _said(outcome, view.prompts)
     if not said:
         return rich_text(headline)
     if len(said) < room and size(block := rich_text(headline, quote(text(said)))) <= room:
@@ -75,9 +77,10 @@ def _consequence(outcome: OutcomeView) -> str:
             return "The task has ended for good." if outcome.decision == "abandon" else ""
 
 
-def _said(outcome: OutcomeView) -> str:
+def _said(outcome: OutcomeView, prompts: tuple[PromptView, ...]) -> str:
     answers = [a if isinstance(a, str) else ", ".join(a) for a in outcome.answers or ()]
-    lines = [f"{number}. {answer}" for number, answer in enumerate(answers, 1)]
+    asked = chain((one_line(prompt.text, 60) + " " for prompt in prompts), repeat(""))
+    lines = [f"{n}. {next(asked)}→ {answer}" for n, answer in enumerate(answers, 1)]
     # A typed reply to a single prompt is both the notes and the answer.
     if outcome.notes and [outcome.notes] != answers:
         lines.append(outcome.notes)

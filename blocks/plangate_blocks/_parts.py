@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ._diff import diff
 from ._elements import Element, code, paragraph, plain, quote, rich_text, small_print, text
 from ._fit import label, size
+from ._inline import linked
 from ._markdown import markdown
 from .views import Block, PromptView
 
@@ -82,10 +83,8 @@ def _as_small_print(content: str) -> list[Block]:
 
 
 def _gate(rule: str, claim: str) -> Part:
-    def draw(content: str) -> list[Block]:
-        return [rich_text(quote(text(content)))]
-
-    return Part("gate", f"Rule that fired: {rule}\nThe agent's own claim: {claim}", draw)
+    entries = [("Rule that fired: ", rule), ("The agent's own claim: ", claim)]
+    return _entries("gate", entries, is_main=False)
 
 
 def _changes(previous: str, current: str) -> Part:
@@ -94,8 +93,8 @@ def _changes(previous: str, current: str) -> Part:
         return Part("changes", "Nothing visible changed since the previous plan.", _as_text)
 
     def draw(content: str) -> list[Block]:
-        counts = text(f"  +{changes.added} \N{MINUS SIGN}{changes.removed} lines")
-        heading = paragraph(text("Changes since the previous plan", "bold"), counts)
+        counts = text(f" ({changes.added:,} added, {changes.removed:,} removed)")
+        heading = paragraph(text("Changed lines", "bold"), counts)
         return [rich_text(heading, code(content), paragraph(text("The plan now", "bold")))]
 
     return Part("changes", changes.text, draw)
@@ -124,7 +123,8 @@ def _entries(name: str, entries: list[tuple[str, str]], *, is_main: bool) -> Par
             return _as_text(content)
         elements: list[Element] = []
         for number, (lead, rest) in enumerate(entries, 1):
-            elements += [text(lead, "bold"), text(rest + "\n" * (number < len(entries)))]
+            line_end = "\n" if number < len(entries) else ""
+            elements += [text(lead, "bold"), *linked(rest + line_end)]
         return [rich_text(paragraph(*elements) if is_main else quote(*elements))]
 
     return Part(name, whole, _as_text, draw_better, is_main)

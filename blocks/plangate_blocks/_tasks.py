@@ -36,8 +36,8 @@ def task_message(view: TaskView) -> Message:
 
 def task_detail(view: TaskView) -> Message:
     """One task, for `/plangate status THREAD`."""
-    turns = f" · {view.turns} question{'s' * (view.turns != 1)}" if view.turns else ""
-    return _message(view, [text(turns)] * bool(turns) + thread_link(view))
+    turns = [text(f" · turn {view.turns}")] if view.turns else []
+    return _message(view, turns + thread_link(view))
 
 
 def _message(view: TaskView, more: list[Element]) -> Message:
@@ -54,7 +54,7 @@ def state(view: TaskView) -> tuple[str, str]:
     """An icon, and the stance's label or else the last outcome."""
     if view.stance:
         return _ICONS[view.stance.kind], shorten(view.stance.label, 160)
-    return "▫️", shorten(view.last_outcome or "Nothing reported yet", 160)
+    return "📋", shorten(view.last_outcome or "Nothing reported yet", 160)
 
 
 def standing(view: TaskView, hint_room: int, lead: str = "") -> list[Block]:

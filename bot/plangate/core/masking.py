@@ -82,12 +82,14 @@ def _spelled(character: str) -> str:
 
 
 def _reveal(text: str) -> str:
+    if hidden := set(_ALWAYS_HIDDEN.findall(text)):
+        table = {ord(character): _spelled(character) for character in hidden}
+        pieces = _FLAGS.split(text)
+        pieces[::2] = [piece.translate(table) for piece in pieces[::2]]
+        text = "".join(pieces)
     for character, outside_emoji in _OUTSIDE_EMOJI.items():
         text = outside_emoji.sub(_spelled(character), text)
-    table = {ord(found): _spelled(found) for found in set(_ALWAYS_HIDDEN.findall(text))}
-    pieces = _FLAGS.split(text)
-    pieces[::2] = [piece.translate(table) for piece in pieces[::2]]
-    return "".join(pieces)
+    return text
 
 
 def _mask_token(match: re.Match[str]) -> str:
