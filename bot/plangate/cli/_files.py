@@ -1,0 +1,45 @@
+"""Reading the files that commands are given. `-` is stdin."""
+
+import sys
+
+import click
+
+from plangate.core.errors import InvalidValue, SetupError, TooLarge
+
+
+def name_of(path: str) -> str:
+    return "stdin" if path == "-" else path
+
+
+def read_bytes(path: str, *, mebibytes: int, cure: str) -> bytes:
+    """All of the file, or `TooLarge` as soon as it has more than `mebibytes`."""
+    limit = mebibytes * 2**20
+    if path == "-" and sys.stdin is None:
+        raise SetupError("stdin is closed. Pipe the file in, or give its path.")
+    try:
+        with click.open_file(path, "rb") as file:
+            data: bytes = file.read(limit + 1)
+    except OSError as error:
+        raise SetupError(
+            f"{name_of(path)} can't be read: {error.strerror}. Check the path."
+        ) from None
+    if len(data) > limit:
+        raise TooLarge(f"{name_of(path)} is over {mebibytes} MiB. {cure}")
+    return data
+
+
+def read_plan(path: str) -> str:
+    """The plan as text, the same with or without a BOM and CRLF, so that it has one digest."""
+    data = read_bytes(path, mebibytes=1, cure="Shorten the plan to 200,000 characters or fewer.")
+    try:
+        plan = data.decode("utf-8-sig").replace("\r\n", "\n")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InvalidValue(
+            f"{name_of(path)} is not UTF-8 text (line {line}). Save it as UTF-8."
+        ) from None
+    if not plan.strip():
+        raise InvalidValue(
+            f"{name_of(path)} is empty, so there is no plan. Check the step that writes it."
+        )
+    return plan

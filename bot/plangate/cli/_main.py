@@ -1,0 +1,121 @@
+"""The `plangate` group: finds the commands, loads only the one that runs, and words its errors."""
+
+import io
+import sys
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from plangate.cli._output import Exit, complain
+from plangate.core.errors import PlangateError
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
+
+# Kept here so that `--help` and completion import no command. One that is missing from this
+# table still works, and is listed last.
+_SECTIONS = {
+    "Get started": {
+        "demo": "Try it all, with no Slack account.",
+        "init": "Set up a real workspace.",
+        "doctor": "Check the set-up.",
+        "serve": "Run the server.",
+    },
+    "Ask": {
+        "ask": "Ask for a decision or for answers, and wait.",
+        "run": "Run a command only if a person approves it.",
+        "gate": "Ask only if the policy says so.",
+        "wait": "Wait for a question to end.",
+        "verify": "Check that a person approved exactly this plan.",
+        "withdraw": "Take an open question back.",
+        "report": "Say how a task stands.",
+    },
+    "Look": {
+        "show": "Show one question.",
+        "list": "List questions.",
+        "status": "Show where tasks stand.",
+        "audit": "Export or follow the audit trail.",
+    },
+    "Operate": {
+        "answer": "Settle a question as an operator.",
+        "apply": "Apply a batch of decisions, all or nothing.",
+        "prune": "Delete what ended long ago.",
+        "backup": "Back up the ledger.",
+        "migrate": "Migrate the ledger.",
+    },
+    "Connect an agent": {
+        "mcp": "Serve the MCP tools on stdio.",
+        "hook": "Act as a coding agent's hook.",
+    },
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(path.stem for path in Path(__file__).parent.glob("[a-z]*.py"))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command: click.Command = import_module(f"plangate.cli.{cmd_name}").command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for heading, summaries in self._sections(ctx).items():
+            if summaries:
+                with formatter.section(heading):
+                    formatter.write_dl([(f"{name:8}", text) for name, text in summaries.items()])
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> "list[CompletionItem]":
+        from click.shell_completion import CompletionItem
+
+        return [
+            CompletionItem(name, help=summary)
+            for summaries in self._sections(ctx).values()
+            for name, summary in summaries.items()
+            if name.startswith(incomplete)
+        ] + click.Command.shell_complete(self, ctx, incomplete)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+        try:
+            try:
+                return super().invoke(ctx)
+            finally:
+                # Here click keeps a closed pipe quiet. At exit, Python would complain of it.
+                if sys.stdout:
+                    sys.stdout.flush()
+        except BrokenPipeError:
+            raise
+        except (PlangateError, OSError) as error:
+            complain(error)
+            sys.exit(Exit.ERROR)
+
+    def _sections(self, ctx: click.Context) -> dict[str, dict[str, str]]:
+        names = self.list_commands(ctx)
+        sections = {
+            heading: {name: summary for name, summary in summaries.items() if name in names}
+            for heading, summaries in _SECTIONS.items()
+        }
+        others = [name for name in names if not any(name in each for each in sections.values())]
+        sections["More"] = {
+            name: command.get_short_help_str(70)
+            for name in others
+            if (command := self.get_command(ctx, name))
+        }
+        return sections
+
+
+@click.group(
+    "plangate",
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog="Commands find the server through PLANGATE_URL and PLANGATE_TOKEN, from the "
+    "environment or .env. Durations are written like 90, 30s, 15m, 4h or 2d.",
+)
+@click.version_option(package_name="plangate", message="plangate %(version)s")
+def main() -> None:
+    """An AI agent or a CI job asks, a person decides in Slack, the agent goes on."""

@@ -1,0 +1,62 @@
+"""The options that several commands share."""
+
+import click
+
+from plangate.core.durations import parse_duration
+from plangate.core.errors import InvalidValue
+
+
+def seconds(text: str) -> int:
+    try:
+        return parse_duration(text)
+    except InvalidValue as error:
+        raise click.BadParameter(str(error)) from None
+
+
+def _pairs(_ctx: click.Context, _param: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
+    entries: dict[str, str] = {}
+    for pair in pairs:
+        name, equals, value = pair.partition("=")
+        name = name.strip()
+        if not (name and equals):
+            raise click.BadParameter(f"{pair!r} is not KEY=VALUE. Write it like repo=acme/shop.")
+        if name in entries:
+            raise click.BadParameter(f"{name!r} is given twice. Give each key once.")
+        entries[name] = value
+    return entries
+
+
+DURATION = click.types.FuncParamType(seconds)
+DURATION.name = "duration"
+INPUT = click.Path(allow_dash=True, readable=False)  # It completes; `_files` words the errors.
+
+as_json = click.option("--json", "as_json", is_flag=True, help="Print the API's object.")
+context = click.option(
+    "--context",
+    multiple=True,
+    callback=_pairs,
+    metavar="KEY=VALUE",
+    help="An entry of the card's context. May be repeated.",
+)
+dry_run = click.option("--dry-run", is_flag=True, help="Say what would happen; change nothing.")
+fallback = click.option(
+    "--fallback",
+    type=click.Choice(["stop", "warn"], case_sensitive=False),
+    help="What the deadline does: stop (the default), or go on with a warning.",
+)
+key = click.option("--key", help="With the same key, a repeat finds the same question.")
+no_wait = click.option("--no-wait", is_flag=True, help="Print the question's id and exit 11.")
+only_thread = click.option("--thread", "thread_id", metavar="ID", help="Only this task's.")
+requested_by = click.option(
+    "--requested-by", metavar="USER", help="The person on whose behalf this is asked."
+)
+route = click.option("--route", metavar="NAME", help="Which of the server's routes to use.")
+thread = click.option(
+    "--thread", "thread_id", metavar="ID", help="The task; a new one if left out."
+)
+timeout = click.option(
+    "--timeout",
+    "timeout_seconds",
+    type=DURATION,
+    help="How long people have, like 15m or 4h; the route's own if left out.",
+)

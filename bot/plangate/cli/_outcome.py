@@ -1,0 +1,73 @@
+"""How a question stands: in a sentence, as output for the asker, and as an exit status."""
+
+import sys
+from typing import NoReturn
+
+from plangate.cli._output import Exit, moment, one_line, say, say_json, tell, warn
+from plangate.client import Question
+
+_DECIDED = {
+    "approve": "Approved",
+    "request_changes": "Changes requested",
+    "abandon": "Abandoned",
+    None: "Answered",
+}
+_UNDECIDED = {
+    "expired": "Expired: nobody decided in time.",
+    "superseded": "Superseded: a later plan took its place.",
+    "withdrawn": "Withdrawn.",
+    "undelivered": "Undelivered.",
+}
+
+
+def sentence(question: Question) -> str:
+    if question.is_open:
+        return f"Still open, until {moment(question.deadline)}."
+    if question.status == "answered":
+        by_quorum = question.decision == "approve" and len(question.approvals) > 1
+        who = ", ".join(question.approvals) if by_quorum else question.answered_by
+        return one_line(f"{_DECIDED.get(question.decision, question.decision)} by {who}.")
+    if question.proceed:
+        return "Nobody decided in time. Going on without approval, as the fallback is warn."
+    ending = _UNDECIDED.get(question.status, f"It is {question.status}.")
+    return one_line(f"{ending} {question.problem}" if question.problem else ending)
+
+
+def exit_status(question: Question) -> Exit:
+    if question.proceed:
+        return Exit.PROCEED
+    if question.is_open:
+        return Exit.OPEN
+    if question.decision == "abandon":
+        return Exit.STOPPED
+    return Exit.CHANGES_REQUESTED if question.decision == "request_changes" else Exit.UNANSWERED
+
+
+def answer_lines(question: Question) -> list[str]:
+    """One line for each prompt."""
+    return [
+        one_line(answer if isinstance(answer, str | None) else ", ".join(answer))
+        for answer in question.answers or ()
+    ]
+
+
+def announce(question: Question) -> None:
+    if question.proceed and question.status != "answered":
+        warn(sentence(question))
+    else:
+        tell(sentence(question), "green" if question.proceed else "yellow")
+
+
+def finish(question: Question, *, as_json: bool, raw: object = None) -> NoReturn:
+    """End a command that waited. On stdout is only what a script needs next."""
+    announce(question)
+    if as_json:
+        say_json(raw or question.raw)
+    elif question.is_open:
+        say(question.question_id)
+    else:
+        for line in answer_lines(question):
+            say(line)
+        if question.notes and question.notes not in (question.answers or ()):
+            say(question.notes)
+    sys.exit(exit_status(question))

@@ -1,0 +1,29 @@
+"""`plangate answer`."""
+
+import click
+
+from plangate.cli import _options as options
+from plangate.cli._outcome import sentence
+from plangate.cli._output import say, say_json, warn
+from plangate.client import Client
+from plangate.core.decisions import ABANDON_WORDS, fold
+
+
+@click.command("answer")
+@click.argument("question_id", metavar="ID")
+@click.argument("text")
+@click.option("--confirm", is_flag=True, help="Let an abandon word end the task for good.")
+@options.as_json
+def command(question_id: str, text: str, confirm: bool, as_json: bool) -> None:
+    """Settle a question with an operator's token, whatever its quorum.
+
+    TEXT is read like a typed reply: `approve` approves, and any other text requests changes or
+    answers a question set. `abandon` abandons only with --confirm.
+    """
+    question = Client().answer(question_id, text, confirm=confirm)
+    if as_json:
+        say_json(question.raw)
+    else:
+        say(sentence(question))
+    if question.decision == "request_changes" and fold(text) in ABANDON_WORDS:
+        warn("The task was not abandoned, since that takes --confirm.")

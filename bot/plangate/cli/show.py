@@ -1,0 +1,62 @@
+"""`plangate show`."""
+
+from textwrap import indent
+
+import click
+
+from plangate.cli import _options as options
+from plangate.cli._outcome import answer_lines, sentence
+from plangate.cli._output import moment, one_line, say, say_fields, say_json
+from plangate.client import Client, Question
+
+
+@click.command("show")
+@click.argument("question_id", metavar="ID")
+@options.as_json
+def command(question_id: str, as_json: bool) -> None:
+    """Show a question: how it stands, its plan, and any notes or answers."""
+    question = Client().get(question_id)
+    if as_json:
+        say_json(question.raw)
+        return
+    say_fields(_facts(question))
+    for heading, text in _texts(question).items():
+        if text:  # Indented, so that an agent's text can't pass for one of the facts.
+            say(f"\n{heading}\n{indent(text.rstrip(), '    ')}")
+
+
+def _facts(question: Question) -> dict[str, object]:
+    approvals = f"{len(question.approvals)} of {question.quorum} {', '.join(question.approvals)}"
+    return {
+        "Question": question.question_id,
+        "Title": question.title,
+        "Status": sentence(question),
+        "Approvals": question.quorum > 1 and approvals.strip(),
+        "Via": question.answered_via,
+        "Kind": question.kind,
+        "Gate": question.gate and question.gate.reason,
+        "Task": f"{question.thread_id}, turn {question.turn}",
+        "Route": question.route,
+        "Agent": question.agent,
+        "Requested by": question.requested_by,
+        "Asked": moment(question.created_at),
+        "Deadline": f"{moment(question.deadline)}, then {question.fallback}",
+        "Ended": moment(question.settled_at),
+        "Digest": question.digest,
+        "Card": question.url,
+    }
+
+
+def _texts(question: Question) -> dict[str, str | None]:
+    prompts = [each if isinstance(each, str) else each["text"] for each in question.questions or ()]
+    return {
+        "Context": "\n".join(one_line(f"{k}={v}") for k, v in question.context.items()),
+        "Plan": question.plan,
+        "Questions": _numbered([one_line(prompt) for prompt in prompts]),
+        "Answers": _numbered(answer_lines(question)),
+        "Notes": question.notes,
+    }
+
+
+def _numbered(lines: list[str]) -> str:
+    return "\n".join(f"{number}. {line}" for number, line in enumerate(lines, 1))
