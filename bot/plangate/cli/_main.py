@@ -2,6 +2,7 @@
 
 import io
 import sys
+from collections.abc import Iterator, Mapping
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -52,16 +53,26 @@ _SECTIONS = {
 }
 
 
-class _Commands(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted(path.stem for path in Path(__file__).parent.glob("[a-z]*.py"))
+class _Modules(Mapping[str, click.Command]):
+    """The commands by name. Looking one up imports its module."""
 
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in self.list_commands(ctx):
-            return None
-        command: click.Command = import_module(f"plangate.cli.{cmd_name}").command
+    def __init__(self) -> None:
+        self._names = [path.stem for path in Path(__file__).parent.glob("[a-z]*.py")]
+
+    def __getitem__(self, name: str) -> click.Command:
+        if name not in self._names:
+            raise KeyError(name)
+        command: click.Command = import_module(f"plangate.cli.{name}").command
         return command
 
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)
+
+
+class _Group(click.Group):
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for heading, summaries in self._sections(ctx).items():
             if summaries:
@@ -101,17 +112,14 @@ class _Commands(click.Group):
             for heading, summaries in _SECTIONS.items()
         }
         others = [name for name in names if not any(name in each for each in sections.values())]
-        sections["More"] = {
-            name: command.get_short_help_str(70)
-            for name in others
-            if (command := self.get_command(ctx, name))
-        }
+        sections["More"] = {name: self.commands[name].get_short_help_str(70) for name in others}
         return sections
 
 
 @click.group(
     "plangate",
-    cls=_Commands,
+    cls=_Group,
+    commands=_Modules(),
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="Commands find the server through PLANGATE_URL and PLANGATE_TOKEN, from the "
     "environment or .env. Durations are written like 90, 30s, 15m, 4h or 2d.",

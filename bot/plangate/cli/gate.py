@@ -60,17 +60,15 @@ def command(phase: str, plan_file: str | None, no_wait: bool, as_json: bool, **f
 
 def _explain(result: GateResult) -> None:
     for entry in result.trace or ():
-        verdict = "fired" if entry.fired else "did not fire"
-        tell(
-            one_line(f"Trace: {entry.source} {entry.gate_id or 'gates'} {verdict}. {entry.reason}")
-        )
+        verdict = f"{entry.gate_id or 'no gate'}, {'fired' if entry.fired else 'passed'}"
+        tell(one_line(f"Trace ({entry.source}): {verdict}: {entry.reason}."))
     if result.gate is None:
         tell("No gate fired.", "green")
         return
-    fired = one_line(f"{result.gate.gate_id} fired: {result.gate.reason}")
+    fired = one_line(f"The gate {result.gate.gate_id} fired: {result.gate.reason}.")
     if result.question is not None:
-        tell(f"The gate {fired}")
+        tell(fired)
     elif result.proceed:
-        warn(f"Going on, though the gate {fired}")
+        warn(f"{fired} Going on, as the policy only warns.")
     else:
-        tell(f"Stopped, because the gate {fired}", "yellow")
+        tell(f"{fired} Stopped.", "yellow")

@@ -49,13 +49,27 @@ def _iterator(
     return method
 
 
+async def _send_once(
+    request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType
+) -> aiohttp.ClientResponse:
+    """On these errors aiohttp sends a PUT again by itself, which could post a note twice."""
+    try:
+        return await send(request)
+    except aiohttp.ClientConnectorError:
+        raise
+    except (aiohttp.ClientOSError, aiohttp.ServerDisconnectedError) as error:
+        raise aiohttp.ClientConnectionError from error
+
+
 class _Connections:
     """One event loop's session, and how many calls and `async with` blocks are using it."""
 
     def __init__(self) -> None:
         # Every waiter needs a connection of its own, so only the short calls take turns.
         self.session = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(limit=0), cookie_jar=aiohttp.DummyCookieJar()
+            connector=aiohttp.TCPConnector(limit=0),
+            cookie_jar=aiohttp.DummyCookieJar(),
+            middlewares=[_send_once],
         )
         self.short_calls = asyncio.Semaphore(_SHORT_CALLS_AT_ONCE)
         self.users = 0

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from plangate.core.errors import SetupError
 
 _DEFAULT_PORT = "8737"
+_HOST = re.compile(r"(([\w-]{1,63}\.)*[\w-]{1,63}\.?|\[[0-9a-fA-F:.]+\])(:[0-9]+)?")
 _VISIBLE_ASCII = re.compile(r"[!-~]+")
 
 
@@ -76,7 +77,7 @@ def _url_fault(url: str) -> str | None:
         return "has a query or a fragment"
     try:
         parts = urlsplit(url)
-        if parts.hostname and parts.hostname.encode("idna") and parts.port != 0:
+        if _HOST.fullmatch(parts.netloc) and parts.port != 0:
             return None
     except ValueError:
         pass
