@@ -10,7 +10,7 @@ from ._parts import Part, Written, parts
 from .views import Block
 
 # The rest of a message is kept for what changes: approvals, the outcome and the task's stance.
-_ROOM = 5_400
+_ROOM = 5_200
 _PLAIN_ROOM = 1_200
 _PREVIEW_BYTES = 2_500
 _SHORTEST_PREVIEW = 40

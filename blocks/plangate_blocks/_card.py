@@ -24,6 +24,10 @@ KINDS = {
 _WHOLE = ":whole"
 # `chat.update` refuses a `text` of more than 4,000 bytes.
 _TEXT_MENTION_BYTES = 2_500
+# Enough for an outcome with short notes, and for a task's stance and buttons without its hint.
+_OUTCOME_BYTES = 1_000
+_TASK_BYTES = 1_000
+_SHORTEST_HINT_BYTES = 160
 
 
 def card(view: CardView, *, plain: bool = False) -> Message:
@@ -35,15 +39,13 @@ def card(view: CardView, *, plain: bool = False) -> Message:
     written = body(_written(view), plain=plain)
     title = label(view.title, HEADER_CHARACTERS) or KINDS[view.kind]
     mark = ":partial" if written.left_out else _WHOLE
-    top = [el.header(title) | {"block_id": f"plangate-{view.question_id}{mark}"}]
-    if view.task:
-        top += [*standing(view.task, 120 if plain else 450, "Task now: "), el.divider()]
-    top.append(el.small_print(el.plain(_byline(view))))
+    header = el.header(title) | {"block_id": f"plangate-{view.question_id}{mark}"}
+    byline = el.small_print(el.plain(_byline(view)))
     bottom = _caveats(view, written.left_out) + _footer(view, plain)
-    if view.outcome:
-        room = 600 if plain else MESSAGE_BYTES - written.size - size([*top, el.divider(), *bottom])
-        top += [outcome_block(view, view.outcome, room), el.divider()]
-    blocks = top + written.blocks + bottom
+    room = 0 if plain else MESSAGE_BYTES - written.size - size([header, byline, *bottom])
+    task = _task(view, room - _OUTCOME_BYTES if view.outcome else room)
+    outcome = _outcome(view, room - size(task))
+    blocks = [header, *task, byline, *outcome, *written.blocks, *bottom]
     attachments = tuple(_attachment(view, part) for part in written.left_out)
     return Message(_notification(view, title), blocks, attachments)
 
@@ -64,6 +66,20 @@ def _written(view: CardView) -> Written:
         requested_by=view.requested_by,
         gate=view.gate,
     )
+
+
+def _task(view: CardView, room: int) -> list[Block]:
+    if not view.task:
+        return []
+    hint_room = max(room - _TASK_BYTES, _SHORTEST_HINT_BYTES)
+    return [*standing(view.task, hint_room, "Task now: "), el.divider()]
+
+
+def _outcome(view: CardView, room: int) -> list[Block]:
+    if not view.outcome:
+        return []
+    room = max(room - size([el.divider()]), _OUTCOME_BYTES)
+    return [outcome_block(view, view.outcome, room), el.divider()]
 
 
 def _attachment(view: CardView, part: Part) -> Attachment:

@@ -99,7 +99,7 @@ def _waiting_row(row: WaitingView) -> Block:
 
 def _task_row(row: TaskView) -> Block:
     icon, words = state(row)
-    hint = f" · {shorten(row.stance.hint, 400)}" if row.stance and row.stance.hint else ""
+    hint = f" · {shorten(row.stance.hint, 1_000)}" if row.stance and row.stance.hint else ""
     line = [
         el.text(f"{icon} {one_line(row.title.strip() or row.thread_id, _TITLE_BYTES)}", "bold"),
         el.text(f"\n{words}{hint}\n"),

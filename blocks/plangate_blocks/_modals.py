@@ -16,7 +16,8 @@ _NOTES = "notes"
 _ANSWER = "answer:"
 _INPUT = "value"
 # Slack allows a view 250 kB.
-_VIEW_BYTES = 236_000
+_VIEW_BYTES = 225_000
+_INPUT_OVERHEAD = 1_300
 _OPTION_OVERHEAD = 70
 _OPTION_CHARACTERS = 75
 _LABEL_CHARACTERS = 200
@@ -90,7 +91,7 @@ def _prompt(index: int, prompt: PromptView, room: int) -> list[Block]:
     """The input, after the prompt and choices in full if the input can't hold them."""
     question = f"{index + 1}. {prompt.text}"
     choices = choice_labels(prompt)
-    option_room = (room - 1_600) // max(len(choices), 1) - _OPTION_OVERHEAD
+    option_room = (room - _INPUT_OVERHEAD) // max(len(choices), 1) - _OPTION_OVERHEAD
     options = [shorten(label(choice, _OPTION_CHARACTERS), option_room) for choice in choices]
     field = _choice_input(options, prompt.multiple) if options else _text_input("Your answer")
     caption = label(question, _LABEL_CHARACTERS)

@@ -52,7 +52,9 @@ _TOKEN = re.compile(
 )
 # The password ends at the first character that means something to a shell: masking the word in
 # `https://u:$(reboot)@host` would hide a command.
-_URL_PASSWORD = re.compile(r"(://[\w.%+~@-]*+:)(?=[^\s/]*@)([\w.%+~=!*,^:-]++)", re.ASCII)
+_URL_PASSWORD = re.compile(
+    r"(://[\w.%+~@-]*+:)(?=[^\s/]*@)((?:[\w.%+~=!*,^:-]++|@(?=[\w.%+~=!*,^:-]*+@))++)", re.ASCII
+)
 _RUN = re.compile(r"[A-Za-z0-9_-]+")
 
 
