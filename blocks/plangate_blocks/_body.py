@@ -69,11 +69,11 @@ def _whole(part: Part, room: int) -> list[Block]:
 
 
 def _preview(part: Part, room: int) -> list[Block]:
-    cut = small_print(mrkdwn(f"✂️ Only the start of the {part.name} is shown."))
+    cut = small_print(mrkdwn(f"✂️ Only the start of the {part.name} is shown:"))
     length = room // 2
     while length >= _SHORTEST_PREVIEW:
         lines = first_lines(part.text, length).split("\n")[:30]
-        blocks = [*(part.draw_better or part.draw)("\n".join(lines) + "…"), cut]
+        blocks = [cut, *(part.draw_better or part.draw)("\n".join(lines) + "…")]
         if size(blocks) <= room:
             return blocks
         length //= 2

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 # Each pass reads every line once at most. More passes find a shorter diff, never a truer one.
 _PASSES = 3
+# A stretch with more lines than this is shown as replaced: matching them would stall the caller.
+_MAX_MATCHED_LINES = 16_000
 
 
 class Diff(NamedTuple):
@@ -64,7 +66,9 @@ def _changes(old: list[str], new: list[str], span: _Change, passes: int) -> Iter
     while old_start < old_end and new_start < new_end and old[old_end - 1] == new[new_end - 1]:
         old_end, new_end = old_end - 1, new_end - 1
     old_count, new_count = old_end - old_start, new_end - new_start
-    worth_a_pass = passes and old_count and new_count and old_count + new_count > 2
+    worth_a_pass = (
+        passes and old_count and new_count and 2 < old_count + new_count <= _MAX_MATCHED_LINES
+    )
     anchors = _anchors(old[old_start:old_end], new[new_start:new_end]) if worth_a_pass else []
     if not anchors:
         if old_count or new_count:

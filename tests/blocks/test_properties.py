@@ -189,3 +189,9 @@ def test_a_diff_of_distant_changes_leaves_out_what_lies_between():
     new = ["first", *old[:500], *old[501:]]
     expected = "+ first\n  step 0\n  ⋯\n  step 499\n- step 500\n  step 501\n  ⋯"
     assert diff("\n".join(old), "\n".join(new)) == (expected, 1, 1)
+
+
+def test_a_stretch_too_long_to_match_is_shown_as_replaced():
+    old = [str(n) for n in range(9_000)]
+    changes = diff("\n".join(old), "\n".join(["first", *old[1:-1], "last"]))
+    assert (changes.added, changes.removed) == (9_000, 9_000)
