@@ -15,6 +15,7 @@ from plangate.sandbox.api.dispatch import WebApi
 from plangate.sandbox.directory import Json
 from plangate.sandbox.errors import SandboxError
 from plangate.sandbox.faults import Faults
+from plangate.sandbox.page.routes import Page
 from plangate.sandbox.surfaces import Message, View
 from plangate.sandbox.workspace import Call
 
@@ -36,6 +37,7 @@ class Sandbox(Actions):
     async def __aenter__(self) -> Self:
         app = web.Application(client_max_size=_LARGEST_REQUEST)
         app.add_routes(WebApi(self, self.faults).routes())
+        app.add_routes(Page(self).routes())
         self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1)
         await self._runner.setup()
         try:
