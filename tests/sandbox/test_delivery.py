@@ -5,8 +5,15 @@ from plangate.sandbox import Sandbox, SandboxError
 from tests.sandbox.samples import ANA, DEPLOYS, post
 
 
+def break_bot(slack, bot):
+    bot.broken = True
+    # Over HTTP it answers 500 at once; on a socket it stays silent.
+    if not slack.request_urls:
+        slack.ack_timeout = 0.1
+
+
 async def test_an_event_without_an_ack_is_retried_three_times(slack, bot):
-    bot.broken, slack.ack_timeout = True, 0.1
+    break_bot(slack, bot)
     assert not (await slack.say(ANA, DEPLOYS, "ok")).acked
     for seconds, attempts in ((0, 2), (40, 2), (20, 3), (280, 3), (20, 4), (9999, 4)):
         slack.clock.advance(seconds)
@@ -18,7 +25,7 @@ async def test_an_event_without_an_ack_is_retried_three_times(slack, bot):
 
 async def test_a_press_without_an_ack_is_not_retried(slack, client, bot):
     card = await post(slack, client)
-    bot.broken, slack.ack_timeout = True, 0.1
+    break_bot(slack, bot)
     result = await slack.press(ANA, card, "Approve")
     slack.clock.advance(999)
     await slack.settle()

@@ -125,6 +125,8 @@ async def test_a_permalink_on_a_phone_draws_every_block_and_keeps_text_as_text(s
         assert (await page.get_by_role("complementary").bounding_box())["width"] == PHONE["width"]
         assert await linked.evaluate("node => node.scrollWidth") == PHONE["width"]
 
+        await expect(page.get_by_role("button", name="Approve")).to_have_count(1)
+
         await page.get_by_role("button", name="plan.html").click()
         await expect(page.get_by_role("dialog", name="plan.html")).to_contain_text("<b>é</b> End")
         await page.keyboard.press("Escape")

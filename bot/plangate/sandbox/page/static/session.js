@@ -1,6 +1,6 @@
 // The page's link to the sandbox: what it last showed, and sending what the person does.
 
-import { toast } from "./dom.js";
+import { byId, toast } from "./dom.js";
 
 export const session = { screen: null };
 
@@ -12,7 +12,8 @@ export async function act(what, details = {}) {
     const response = await fetch("/page/act", {
       method: "POST",
       headers: { "Content-Type": "application/json" },
-      body: JSON.stringify({ do: what, user: session.screen.user, ...details }),
+      // The switch, not the last screen: that may still be the previous person's.
+      body: JSON.stringify({ do: what, user: byId("person").value, ...details }),
     });
     const reply = await response.json();
     if (response.ok) return reply;
