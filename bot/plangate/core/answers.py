@@ -10,6 +10,7 @@ from plangate.core.decisions import Decision, fold
 from plangate.core.errors import InvalidValue
 from plangate.core.questions import Answers, Prompt
 
+MOST_ROWS = 20_000
 _UNCONFIRMED = 'An abandon ends the task for good. Add "confirm": true if that is meant'
 
 
@@ -64,7 +65,7 @@ class Batch(Checked):
     """Decisions that are applied together or not at all."""
 
     decisions_version: Literal["plangate-decisions-v1"]
-    decisions: Annotated[list[BatchRow], Field(max_length=20_000)]
+    decisions: Annotated[list[BatchRow], Field(max_length=MOST_ROWS)]
 
 
 def checked_answers(given: Sequence[Any], prompts: Sequence[Prompt]) -> Answers:

@@ -62,7 +62,7 @@ class Subject(Checked):
     requested_by: Name | None = None
 
     def fingerprint(self) -> str:
-        """Equal for two bodies that mean the same, whatever their key order or spelled-out defaults."""
+        """Equal for bodies that mean the same, whatever their key order or stated defaults."""
         ordered = self.model_copy(update={"context": dict(sorted((self.context or {}).items()))})
         body = ordered.model_dump_json(exclude_defaults=True)
         return hashlib.sha256(f"{type(self).__name__}{body}".encode()).hexdigest()

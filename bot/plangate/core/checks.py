@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from difflib import get_close_matches
+from functools import cache
 from typing import Annotated, Any, TypeVar
 
 from pydantic import (
@@ -31,11 +32,16 @@ class Checked(BaseModel):
     @classmethod
     def _name_the_unknown_key(cls, data: object) -> object:
         if isinstance(data, dict):
-            known = cls.__pydantic_fields__
+            known = _keys(cls)
             for key in data:
                 if key not in known:
                     raise ValueError(unknown("key", str(key), known))
         return data
+
+
+@cache
+def _keys(model: type[BaseModel]) -> tuple[str, ...]:
+    return tuple(field.alias or name for name, field in model.model_fields.items())
 
 
 def unknown(what: str, name: str, known: Iterable[str]) -> str:
@@ -82,11 +88,12 @@ def check(
     try:
         return model.model_validate(data)
     except ValidationError as failure:
-        problems = [_describe(found) for found in failure.errors()[:_MOST_PROBLEMS]]
+        problems = [describe(found) for found in failure.errors()[:_MOST_PROBLEMS]]
         raise error(f"{source}{': ' if source else ''}{' '.join(problems)}") from None
 
 
-def _describe(problem: ErrorDetails) -> str:
+def describe(problem: ErrorDetails, spell: Callable[[str], str] = str) -> str:
+    """One failed check in words. They quote no value, unless the check itself does."""
     context = problem.get("ctx", {})
     match problem["type"]:
         case "value_error":
@@ -105,6 +112,6 @@ def _describe(problem: ErrorDetails) -> str:
             what = "should be an object, with keys and values"
         case _:
             what = problem["msg"].removeprefix("Input ")
-    place = ".".join(str(step)[:80] for step in problem["loc"])
+    place = ".".join(spell(str(step)[:80]) for step in problem["loc"])
     # The words may quote a key that holds a lone surrogate, which nothing can print.
     return f"{place}{': ' if place else ''}{what.rstrip('.')}.".encode(errors="replace").decode()

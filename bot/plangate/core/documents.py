@@ -1,4 +1,4 @@
-"""YAML and JSON as people save them. A repeated key is refused, since one of the two would be lost."""
+"""YAML and JSON as people save them. A repeated key is refused, since one would be lost."""
 
 import json
 from collections import Counter

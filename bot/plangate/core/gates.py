@@ -101,6 +101,10 @@ class Evaluation:
     def asks(self) -> bool:
         return self.gate is not None and self.timeout_seconds != 0
 
+    @property
+    def proceeds_unasked(self) -> bool:
+        return self.gate is None or (not self.asks and self.fallback == "warn")
+
 
 def _risk(settings: GateSettings, claims: GateCheck) -> tuple[bool, str]:
     limit, risk = settings.block_on_risk, claims.risk_class

@@ -1,11 +1,15 @@
-"""A row of the outbox. It says what to draw, never what to write: drawing reads the current state."""
+"""A row of the outbox. It names what to draw, and drawing reads the current state."""
 
 from dataclasses import dataclass
 from datetime import datetime
 from enum import IntEnum
-from typing import Literal
+from typing import Literal, Self
 
 from plangate.core.notices import Notice, Seat
+from plangate.core.questions import Question
+from plangate.core.tasks import Task
+
+JobKind = Literal["post", "notice", "part", "redraw", "tell"]
 
 
 class Urgency(IntEnum):
@@ -18,16 +22,30 @@ class Urgency(IntEnum):
 
 @dataclass(slots=True)
 class Job:
-    kind: Literal["post", "notice", "part", "redraw", "tell"]
+    kind: JobKind
     thread_id: str
     transport: str
     channel: str
     created_at: datetime
-    turn: int = 0
-    """The question that it is about, or 0 for the task itself."""
-    urgency: int = Urgency.OPEN
+    question_id: str | None = None
+    """None if it is about the task itself."""
+    urgency: int = Urgency.OPEN.value
     notice: Notice | None = None
     seat: Seat | None = None
     attempted_at: datetime | None = None
     """Stored before a post is sent, so that whoever takes over knows to look for it first."""
     id: int = 0
+
+    @classmethod
+    def of(
+        cls,
+        about: Task | Question,
+        kind: JobKind,
+        now: datetime,
+        *,
+        urgency: Urgency = Urgency.OPEN,
+        notice: Notice | None = None,
+    ) -> Self:
+        question_id = about.question_id if isinstance(about, Question) else None
+        where = (about.thread_id, about.transport, about.channel)
+        return cls(kind, *where, now, question_id, urgency.value, notice)

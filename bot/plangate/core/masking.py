@@ -102,3 +102,27 @@ def _mask_token(match: re.Match[str]) -> str:
 
 def _mask_password(match: re.Match[str]) -> str:
     return match[1] + _RUN.sub(_MASK, match[2])
+
+
+class Cleaner:
+    """Cleans the texts of one card, and remembers what the card must then say of it."""
+
+    def __init__(self) -> None:
+        self.masked = False
+        self.revealed = False
+
+    def __call__(self, text: str) -> str:
+        cleaned = clean(text)
+        self.masked |= cleaned.masked
+        self.revealed |= cleaned.revealed
+        return cleaned.text
+
+    def mapping(self, entries: dict[str, str]) -> dict[str, str]:
+        """Keys that cleaning makes equal are told apart, so that no entry is lost."""
+        cleaned: dict[str, str] = {}
+        for key, value in entries.items():
+            shown = self(key)
+            while shown in cleaned:
+                shown += "'"
+            cleaned[shown] = self(value)
+        return cleaned

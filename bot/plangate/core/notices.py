@@ -89,6 +89,10 @@ def nothing_open() -> Notice:
     return Notice(("That did not count: this task has asked nothing.",))
 
 
+def unknown_question() -> Notice:
+    return Notice(("That did not count: I have no record of this. It may have been pruned.",))
+
+
 def not_an_approver(approvers: Sequence[str]) -> Notice:
     return Notice(("That did not count: only ", *_people(approvers), " may decide this."))
 

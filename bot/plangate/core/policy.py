@@ -125,11 +125,11 @@ class Route(Checked):
     def default_timeout(self) -> int:
         return self.timeout or min(_DAY, self.max_timeout)
 
-    def rules(self) -> Rules:
+    def rules(self, *, for_question_set: bool) -> Rules:
         """What is copied onto a question, so that a later edit of the policy can't change it."""
         return Rules(
             approvers=tuple(self.approvers),
-            quorum=self.quorum,
+            quorum=1 if for_question_set else self.quorum,
             remind_every=self.remind_every,
             escalate_after=self.escalate.after if self.escalate else None,
             escalate_to=tuple(self.escalate.to) if self.escalate else (),

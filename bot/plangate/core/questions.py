@@ -128,6 +128,11 @@ class Question:
     def by_operator(self) -> bool:
         return self.answered_via in ("api", "batch")
 
+    @property
+    def parts_owed(self) -> list[str]:
+        parts = self.card.parts if self.card else ()
+        return [part for part in parts if part not in self.parts_posted]
+
     def takes_answers_at(self, at: datetime) -> bool:
         return self.is_open and at < self.deadline
 

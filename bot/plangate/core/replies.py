@@ -17,6 +17,7 @@ _ONE_WORD = re.compile(r"[\W_]*+([^\W_]++)[\W_]*+")
 class Reply:
     """A message in a thread, as the person typed it."""
 
+    channel: str
     thread: str
     ref: str
     person: str
@@ -29,6 +30,8 @@ class Reply:
     edited: bool = False
     addresses_another: bool = False
     """Whether it opens with a mention of somebody else."""
+    under_own_message: bool = False
+    """Whether the bot started the thread, so that it should know it."""
 
 
 class Verdict(StrEnum):

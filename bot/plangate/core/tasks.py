@@ -8,6 +8,7 @@ from plangate.core.questions import ChannelRef, Kind, Question
 from plangate.core.stance import ABANDONED, Report, Stance, stance_of
 
 Retry = Literal["continue", "start_over"]
+GATE_OUTCOMES = {"stop": "Stopped by a gate", "warn": "Warned by a gate"}
 
 
 @dataclass(slots=True)
@@ -33,8 +34,8 @@ class Task:
     """Who pressed Continue or Start over on the last report."""
     root: ChannelRef | None = None
     """The first message, whose thread holds the rest."""
-    root_turn: int = 0
-    """The question that the first message shows, or 0 if it shows only the task."""
+    root_question_id: str | None = None
+    """The question that the first message shows, or None if it shows only the task."""
 
     @property
     def heading(self) -> str:
@@ -51,13 +52,16 @@ class Task:
     @property
     def outgrew_root(self) -> bool:
         """Whether there is more to say of the task than its first card says by itself."""
-        return self.turns > 1 or not self.root_turn or bool(self.report) or self.state == "failed"
+        only_a_card = self.root_question_id and self.turns == 1 and not self.report
+        return (
+            not only_a_card or self.last_outcome in GATE_OUTCOMES.values() or self.state == "failed"
+        )
 
     def is_shown_on(self, question: Question) -> bool:
         """Whether `question`'s card is, or is about to be, the first message, and must say more."""
         if self.root is None:
             return self.turns > 1 or bool(self.report)
-        return self.root_turn == question.turn and self.outgrew_root
+        return self.root_question_id == question.question_id and self.outgrew_root
 
 
 @dataclass(frozen=True, slots=True)

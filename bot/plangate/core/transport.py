@@ -97,6 +97,8 @@ class Transport(ABC):
     """
 
     name: ClassVar[str]
+    errors: Mapping[tuple[str, str], int]
+    """How many calls have failed, by method and error."""
 
     @property
     @abstractmethod
@@ -109,7 +111,7 @@ class Transport(ABC):
 
     @abstractmethod
     def requester(self, requested_by: str) -> str:
-        """An ask's `requested_by`, spelled as an approver is. Raises `InvalidValue` if it's none."""
+        """`requested_by`, spelled as an approver is. Raises `InvalidValue` if it is no one."""
 
     @abstractmethod
     async def is_among(self, person: str, name: str, channel: str) -> bool:
@@ -158,9 +160,7 @@ class Transport(ABC):
         """Say something to one person, privately if the place allows it."""
 
     @abstractmethod
-    async def find(
-        self, task: Task, key: str, since: datetime, question_set: QuestionSet | None = None
-    ) -> ChannelRef | None:
+    async def find(self, task: Task, key: str, since: datetime) -> ChannelRef | None:
         """The message that an unclear post made at about `since`, if it landed."""
 
     @abstractmethod
@@ -169,8 +169,8 @@ class Transport(ABC):
 
     @abstractmethod
     async def read_replies(self, card: ChannelRef) -> Sequence[Reply]:
-        """What was written in the card's thread since the card, oldest first."""
+        """What was written in the card's thread after the card's time, oldest first."""
 
     async def silent(self, cards: Sequence[ChannelRef]) -> set[str]:
-        """Of cards in one channel, the threads known to be silent since, if that is cheap to tell."""
+        """Of cards in one channel, the threads with no reply since, if that is cheap to tell."""
         return set()

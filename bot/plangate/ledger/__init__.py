@@ -1,0 +1,1 @@
+"""All SQL and migrations, written once for SQLite and PostgreSQL."""

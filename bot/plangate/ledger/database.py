@@ -1,0 +1,59 @@
+"""What differs between the two databases. Queries use `?`, and `= ANY(?)` for a list."""
+
+import asyncio
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Coroutine, Sequence
+from typing import Any, ClassVar, Protocol, TypeVar
+
+from plangate.ledger.changes import Changes
+
+T = TypeVar("T")
+Row = Sequence[Any]
+
+
+class Connection(Protocol):
+    """Each method raises `Unavailable` if the database, not the statement, is at fault."""
+
+    async def fetch(self, sql: str, *values: object) -> Sequence[Row]: ...
+
+    async def execute(self, sql: str, *values: object) -> int:
+        """Returns how many rows were changed."""
+
+    async def execute_many(self, sql: str, rows: Sequence[Row]) -> None: ...
+
+    async def announce(self, changes: Changes) -> None:
+        """Tell the other replicas, when and if this transaction commits."""
+
+
+Work = Callable[[Connection], Coroutine[Any, Any, T]]
+"""May await nothing but its connection, and may run on another thread."""
+
+
+class Database(ABC):
+    name: str
+    """Says which database this is, with no password in it."""
+    serial: ClassVar[str]
+    """The column type of a key that only ever grows."""
+    list_tables: ClassVar[str]
+
+    @abstractmethod
+    async def open(self) -> None:
+        """Raises `SetupError` if it can't be used."""
+
+    @abstractmethod
+    async def close(self) -> None: ...
+
+    @abstractmethod
+    async def read(self, work: Work[T]) -> T: ...
+
+    @abstractmethod
+    async def write(self, work: Work[T]) -> T:
+        """Run `work` as one durable transaction, while no other writer runs on any replica."""
+
+    async def follow(self, hear: Callable[[Changes], None], lead: Callable[[bool], None]) -> None:
+        """Pass on other replicas' changes, and whether this one leads, until cancelled."""
+        lead(True)
+        await asyncio.Event().wait()
+
+    async def restart_serial(self, connection: Connection, table: str, column: str) -> None:  # noqa: B027
+        """Make the next key follow those that were copied in."""

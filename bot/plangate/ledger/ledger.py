@@ -1,0 +1,142 @@
+"""The ledger: one writer that commits whatever is queued together, and tells who waits."""
+
+import asyncio
+from collections.abc import Callable, Coroutine, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, Self
+
+from plangate.core.clock import Clock
+from plangate.core.errors import SetupError, Unavailable
+from plangate.ledger import schema
+from plangate.ledger.changes import Changes
+from plangate.ledger.database import Connection, Database, T
+from plangate.ledger.reader import Reader
+from plangate.ledger.transaction import Transaction
+
+_LARGEST_GROUP = 128
+
+
+@dataclass(slots=True)
+class _Unit:
+    work: Callable[[Transaction], Coroutine[Any, Any, Any]]
+    done: asyncio.Future[Any]
+    result: Any = None
+    error: Exception | None = None
+
+
+class Ledger:
+    """Work given to `read` and `write` may await only the ledger, and may run on another thread."""
+
+    def __init__(self, database: Database, clock: Clock) -> None:
+        self.database = database
+        self._in_doubt = False
+        self._clock = clock
+        self._queue: list[_Unit] = []
+        self._writer: asyncio.Task[None] | None = None
+        self._listeners: list[Callable[[Changes], None]] = []
+
+    async def __aenter__(self) -> Self:
+        await self.database.open()
+        try:
+            await schema.migrate(self.database)
+        except (SetupError, Unavailable):
+            await self.database.close()
+            raise
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        if self._writer:
+            await self._writer
+        await self.database.close()
+
+    @contextmanager
+    def listening(self, listener: Callable[[Changes], None]) -> Iterator[None]:
+        """Call `listener` after each commit that changed something, on any replica."""
+        self._listeners.append(listener)
+        try:
+            yield
+        finally:
+            self._listeners.remove(listener)
+
+    def publish(self, changes: Changes) -> None:
+        for listener in self._listeners:
+            listener(changes)
+
+    async def read(self, work: Callable[[Reader], Coroutine[Any, Any, T]]) -> T:
+        return await self.database.read(lambda connection: work(Reader(connection)))
+
+    async def write(self, work: Callable[[Transaction], Coroutine[Any, Any, T]]) -> T:
+        """Return once `work` is durable. If it raises, it leaves nothing, and others stand."""
+        done: asyncio.Future[T] = asyncio.get_running_loop().create_future()
+        self._queue.append(_Unit(work, done))
+        if self._writer is None:
+            self._writer = asyncio.create_task(self._write_all())
+        return await done
+
+    async def apply(self, change: Callable[[Transaction], None]) -> None:
+        """`write`, for a change that reads nothing."""
+
+        async def work(tx: Transaction) -> None:
+            change(tx)
+
+        await self.write(work)
+
+    async def check(self) -> None:
+        """Raises `Unavailable` unless the database answers and, after a failed commit, writes."""
+        await self.read(lambda reader: reader.cursor(""))
+        if self._in_doubt:
+            await self.apply(lambda tx: tx.probe())
+            self._in_doubt = False
+
+    async def _write_all(self) -> None:
+        try:
+            while self._queue:
+                group, self._queue = self._queue[:_LARGEST_GROUP], self._queue[_LARGEST_GROUP:]
+                await self._commit(group)
+        finally:
+            self._writer = None
+
+    async def _commit(self, group: list[_Unit]) -> None:
+        try:
+            changes = await self.database.write(lambda connection: self._run(connection, group))
+        except Exception as error:
+            # After an outage the commit may have landed all the same.
+            changes = Changes(unknown=isinstance(error, Unavailable))
+            self._in_doubt |= changes.unknown
+            for unit in group:
+                unit.error = error
+        if changes:
+            self.publish(changes)
+        for unit in group:
+            if unit.done.cancelled():
+                continue
+            if unit.error:
+                unit.done.set_exception(unit.error)
+            else:
+                unit.done.set_result(unit.result)
+
+    async def _run(self, connection: Connection, group: list[_Unit]) -> Changes:
+        if len(group) == 1:
+            changes = await self._run_one(connection, group[0])
+        else:
+            changes = Changes()
+            for unit in group:
+                await connection.execute("SAVEPOINT unit")
+                try:
+                    changes.add(await self._run_one(connection, unit))
+                except Unavailable:
+                    raise
+                except Exception as error:
+                    unit.error = error
+                    await connection.execute("ROLLBACK TO unit")
+                await connection.execute("RELEASE unit")
+        if changes:
+            await connection.announce(changes)
+        return changes
+
+    async def _run_one(self, connection: Connection, unit: _Unit) -> Changes:
+        tx = Transaction(connection, self._clock.now())
+        unit.result = await unit.work(tx)
+        await tx.flush()
+        return tx.changes

@@ -1,0 +1,49 @@
+"""Numbered migrations. A file in migrations/ is never changed once it is released."""
+
+import re
+from importlib.resources import files
+
+from plangate.core.errors import SetupError
+from plangate.ledger.database import Connection, Database
+
+_MIGRATIONS = sorted(files(__package__).joinpath("migrations").iterdir(), key=lambda f: f.name)
+VERSION = len(_MIGRATIONS)
+
+
+def no_ledger(database: Database) -> SetupError:
+    return SetupError(
+        f"{database.name} is not a Plangate ledger, and was left alone. "
+        "Point PLANGATE_DATABASE_URL at a ledger, or at a place for a new one."
+    )
+
+
+async def version(database: Database, connection: Connection) -> int:
+    """The schema's number, 0 if the database is empty. Refuses what this release can't read."""
+    tables = {row[0] for row in await connection.fetch(database.list_tables)}
+    if not tables:
+        return 0
+    if "plangate_schema" not in tables:
+        raise no_ledger(database)
+    ((found,),) = await connection.fetch("SELECT max(version) FROM plangate_schema")
+    if found > VERSION:
+        raise SetupError(
+            f"{database.name} has schema {found}, and this Plangate knows only up to {VERSION}. "
+            "Upgrade Plangate, or restore a backup from before the upgrade."
+        )
+    return int(found)
+
+
+async def migrate(database: Database) -> None:
+    """Bring the schema up to date, in one transaction. Replicas that start together take turns."""
+
+    async def work(connection: Connection) -> None:
+        found = await version(database, connection)
+        if not found:
+            await connection.execute("CREATE TABLE plangate_schema (version INTEGER PRIMARY KEY)")
+        for number, migration in enumerate(_MIGRATIONS[found:], found + 1):
+            script = re.sub("--.*", "", migration.read_text("utf-8"))
+            for statement in filter(str.strip, script.split(";")):
+                await connection.execute(statement.replace("{serial}", database.serial))
+            await connection.execute("INSERT INTO plangate_schema VALUES (?)", number)
+
+    await database.write(work)
