@@ -1,0 +1,1 @@
+"""What Plangate does with its ledger. It knows a Transport, and nothing of Slack."""

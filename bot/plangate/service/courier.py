@@ -1,0 +1,226 @@
+"""Carries out one job of the outbox: read the current state, call the transport, record it."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from plangate.core.clock import Clock
+from plangate.core.jobs import Job
+from plangate.core.questions import ChannelRef, Question
+from plangate.core.tasks import Task
+from plangate.core.transport import (
+    MessageGone,
+    QuestionSet,
+    Refused,
+    Transport,
+    TransportError,
+    Unclear,
+)
+from plangate.ledger.ledger import Ledger
+from plangate.ledger.reader import Reader
+from plangate.ledger.transaction import Transaction
+from plangate.service import lifecycle
+from plangate.service.catch_up import CatchUp, Unread
+from plangate.service.loops import log_failure
+
+# How long a post that may still be on its way is given to land before it is looked for.
+_TIME_TO_LAND = timedelta(seconds=1)
+# A refused redraw is kept this long, since a token or a channel is usually mended.
+_KEEP_REFUSED = timedelta(days=7)
+
+
+class NotYet(Exception):
+    """Nothing is wrong, but the job is not finished."""
+
+    def __init__(self, until: datetime | None = None) -> None:
+        self.until = until
+
+
+class _Subject(NamedTuple):
+    task: Task
+    drawing: QuestionSet | None
+
+
+async def _subject(reader: Reader, job: Job) -> _Subject:
+    task = await reader.task(job.thread_id)
+    assert task, "a task with jobs is never pruned"
+    question = await reader.question(job.question_id)
+    if question is None:
+        return _Subject(task, None)
+    previous = await reader.turn(job.thread_id, question.previous_turn)
+    previous_plan = previous.plan if previous and question.kind == "plan" else None
+    return _Subject(task, QuestionSet(question, task, previous_plan))
+
+
+class Courier:
+    def __init__(
+        self, ledger: Ledger, transports: Mapping[str, Transport], catch_up: CatchUp, clock: Clock
+    ) -> None:
+        self._ledger = ledger
+        self._transports = transports
+        self._catch_up = catch_up
+        self._clock = clock
+
+    async def carry(self, jobs: Sequence[Job]) -> None:
+        """Do the first of `jobs`, which serves them all. If this returns, they are finished."""
+        job = jobs[0]
+        try:
+            transport = self._transports.get(job.transport)
+            if transport is None:
+                raise Refused(f"No route uses {job.transport} any more. Ask on another route.")
+            match job.kind:
+                case "post" | "notice":
+                    await self._post(transport, job)
+                case "part":
+                    await self._post_part(transport, job)
+                case "redraw":
+                    await self._redraw(transport, jobs)
+                case "tell":
+                    assert job.seat
+                    assert job.notice
+                    await transport.tell(job.seat, job.notice)
+                    await self._ledger.apply(lambda tx: tx.finish(jobs))
+        except Refused as refusal:
+            mendable = job.kind == "redraw" and not isinstance(refusal, MessageGone)
+            if mendable and self._clock.now() < job.created_at + _KEEP_REFUSED:
+                raise
+            log_failure(refusal, job=job.kind, question_id=job.question_id)
+            problem = str(refusal)
+            await self._ledger.write(lambda tx: _give_up(tx, jobs, problem))
+
+    async def _post(self, transport: Transport, job: Job) -> None:
+        begun = await self._ledger.write(lambda tx: _begin(tx, job))
+        if begun is None:
+            return
+        subject, tried_before = begun
+        task, drawing = subject
+        card = drawing if job.kind == "post" else None
+        key = card.question_id if card else f"job_{job.id}_{int(job.created_at.timestamp())}"
+        found = await transport.find(task, key, job.created_at) if tried_before else None
+        ref = found
+        if found is None and _is_wanted(job, subject):
+            try:
+                ref = await _send(transport, job, subject, key)
+            except TransportError as error:
+                if not tried_before and not isinstance(error, Unclear):
+                    await self._ledger.apply(lambda tx: tx.mark_attempt(job, None))
+                raise
+        await self._ledger.write(lambda tx: _record(tx, job, ref, None if found else subject))
+        if found and card:
+            self._catch_up.owe(Unread(job.transport, found))  # People may have replied to it.
+
+    async def _post_part(self, transport: Transport, job: Job) -> None:
+        _, drawing = await self._ledger.read(lambda reader: _subject(reader, job))
+        assert drawing
+        assert drawing.question.card
+        wanted = drawing.question.parts_owed and drawing.question.status != "undelivered"
+        names = await transport.post_part(drawing, drawing.question.card) if wanted else ()
+
+        async def record(tx: Transaction) -> bool:
+            question = await tx.question(job.question_id)
+            assert question
+            question.parts_posted += names
+            if names and not question.parts_owed:
+                question.delivered_at = tx.now
+            tx.save_progress(question)
+            finished = question.status == "undelivered" or not question.parts_owed
+            tx.finish([job] if finished else [])
+            return finished
+
+        if not await self._ledger.write(record):
+            raise NotYet
+
+    async def _redraw(self, transport: Transport, jobs: Sequence[Job]) -> None:
+        job = jobs[0]
+        task, drawing = await self._ledger.read(lambda reader: _subject(reader, job))
+        plainer = None
+        if drawing and (card := drawing.question.card):
+            drawn = await transport.redraw(drawing, card)
+            plainer = drawn if drawn != card else None
+        elif task.root and not task.root_question_id:
+            await transport.redraw_task(task, task.root)
+
+        async def record(tx: Transaction) -> None:
+            tx.finish(jobs)
+            if plainer and (question := await tx.question(job.question_id)):
+                _set_card(tx, question, plainer)
+
+        await self._ledger.write(record)
+
+
+async def _begin(tx: Transaction, job: Job) -> tuple[_Subject, bool] | None:
+    """Note the attempt before it is made. Returns what to draw, and whether one was made before."""
+    stored = await tx.job(job.id)
+    if stored is None:
+        return None
+    if stored.attempted_at and tx.now < stored.attempted_at + _TIME_TO_LAND:
+        raise NotYet(stored.attempted_at + _TIME_TO_LAND)
+    subject = await _subject(tx, job)
+    if stored.attempted_at is None and not _is_wanted(job, subject):
+        tx.finish([job])
+        return None
+    tx.mark_attempt(job, tx.now)
+    return subject, stored.attempted_at is not None
+
+
+def _is_wanted(job: Job, subject: _Subject) -> bool:
+    task, drawing = subject
+    if job.kind == "notice":
+        return task.root is not None and (drawing is None or drawing.question.is_open)
+    return drawing.question.status != "undelivered" if drawing else task.root is None
+
+
+async def _send(transport: Transport, job: Job, subject: _Subject, key: str) -> ChannelRef | None:
+    task, drawing = subject
+    if job.notice:
+        await transport.post_notice(task, job.notice, key)
+        return None
+    if drawing is None:
+        return await transport.post_task(task, key)
+    return await transport.post_question(
+        thread_id=drawing.thread_id,
+        question_id=drawing.question_id,
+        turn=drawing.turn,
+        question_set=drawing,
+        deadline=drawing.question.deadline,
+    )
+
+
+async def _record(
+    tx: Transaction, job: Job, ref: ChannelRef | None, drawn: _Subject | None
+) -> None:
+    """Store a posted message, and redraw it unless it is known to show the current state."""
+    tx.finish([job])
+    if ref is None or job.kind == "notice":
+        return
+    task, current = await _subject(tx, job)
+    task_moved_on = drawn is None or drawn.task != task
+    if task.root is None:
+        task.root, task.root_question_id = ref, job.question_id
+        tx.save_task(task)
+        if task_moved_on:
+            lifecycle.redraw_root(tx, task)
+    if current:
+        question = current.question
+        moved_on = not (drawn and drawn.drawing and drawn.drawing.question == question)
+        _set_card(tx, question, ref)
+        if moved_on:
+            lifecycle.redraw(tx, question)
+
+
+def _set_card(tx: Transaction, question: Question, card: ChannelRef) -> None:
+    question.card = card
+    if question.parts_owed:
+        question.delivered_at = None
+        tx.add_job(Job.of(question, "part", tx.now))
+    else:
+        question.delivered_at = question.delivered_at or card.at
+    tx.save_progress(question)
+
+
+async def _give_up(tx: Transaction, jobs: Sequence[Job], problem: str) -> None:
+    tx.finish(jobs)
+    job = jobs[0]
+    question = await tx.question(job.question_id) if job.kind != "notice" else None
+    if question:
+        await lifecycle.end_undelivered(tx, question, await tx.task_of(question), problem)

@@ -1,0 +1,85 @@
+"""The worker that empties the outbox, and decides what follows a failure."""
+
+import asyncio
+from datetime import timedelta
+from functools import partial
+
+from plangate.core.clock import Clock
+from plangate.core.transport import RateLimited, Refused
+from plangate.ledger.changes import Changes
+from plangate.ledger.ledger import Ledger
+from plangate.service.courier import Courier, NotYet
+from plangate.service.loops import back_off, forever, log_failure
+from plangate.service.schedule import Chain, Schedule
+
+_PAGE = 500
+_FAILURES_BEFORE_A_PAUSE = 8
+
+
+class Outbox:
+    """Made anew each time a replica takes the lead."""
+
+    def __init__(self, ledger: Ledger, courier: Courier, clock: Clock) -> None:
+        self._ledger = ledger
+        self._courier = courier
+        self._clock = clock
+        self._schedule = Schedule()
+        self._wake = asyncio.Event()
+        self._last_loaded = 0
+        self._more = True
+        self._failures = 0
+
+    async def run(self) -> None:
+        with self._ledger.listening(self._hear):
+            async with asyncio.TaskGroup() as carriers:
+                await forever(partial(self._step, carriers))
+
+    def _hear(self, changes: Changes) -> None:
+        if changes.jobs or changes.unknown:
+            self._more = True
+            self._wake.set()
+
+    async def _step(self, carriers: asyncio.TaskGroup) -> None:
+        if self._more:
+            await self._load()
+        for chain in self._schedule.start(self._clock.now()):
+            carriers.create_task(self._carry(chain))
+        if not self._more:
+            await self._clock.wait(self._wake, self._schedule.next_time())
+
+    async def _load(self) -> None:
+        self._more = False
+        try:
+            jobs = await self._ledger.read(lambda reader: reader.jobs(self._last_loaded, _PAGE))
+        except Exception:
+            self._more = True
+            raise
+        for job in jobs:
+            self._schedule.add(job)
+            self._last_loaded = job.id
+        self._more |= len(jobs) == _PAGE
+
+    async def _carry(self, chain: Chain) -> None:
+        try:
+            await self._courier.carry(chain.running)
+        except NotYet as later:
+            self._schedule.again(chain, not_before=later.until)
+        except RateLimited as limit:
+            self._schedule.again(chain, pause=limit.until)
+        except Exception as error:
+            log_failure(error, job=chain.running[0].kind, question_id=chain.running[0].question_id)
+            self._retry(chain, refused=isinstance(error, Refused))
+        else:
+            self._failures = 0
+            self._schedule.done(chain)
+        self._wake.set()
+
+    def _retry(self, chain: Chain, *, refused: bool) -> None:
+        now = self._clock.now()
+        chain.failures += 1
+        self._failures += 1
+        wait = back_off(chain.failures, first=0.25, longest=300 if refused else 15)
+        # When everything fails, a long backlog must not be thrown at it all at once.
+        outage = self._failures >= _FAILURES_BEFORE_A_PAUSE
+        pause = now + timedelta(seconds=0.25) if outage else None
+        self._schedule.again(chain, not_before=now + wait, pause=pause)

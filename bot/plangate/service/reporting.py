@@ -1,0 +1,27 @@
+"""An agent says where its task stands."""
+
+from plangate.core import notices
+from plangate.core.callers import Caller
+from plangate.core.reports import Reported
+from plangate.core.tasks import Task
+from plangate.ledger.transaction import Transaction
+from plangate.service import lifecycle
+from plangate.service.routing import Router
+
+
+async def report(
+    tx: Transaction, router: Router, caller: Caller, thread_id: str, reported: Reported
+) -> Task:
+    placed = await router.place(tx, caller, thread_id, reported.route)
+    placed.store(tx)
+    task = placed.task
+    task.title = reported.title or task.title
+    task.report, task.retried = reported.report(), None
+    task.reports += 1
+    tx.add_event("task.reported", task, caller.name, reported.model_dump(exclude_defaults=True))
+    if reported.note and reported.note.strip():
+        lifecycle.announce(tx, task, notices.agent_note(task.agent, reported.note))
+    else:
+        lifecycle.post_root(tx, task)
+    lifecycle.touch(tx, task)
+    return task

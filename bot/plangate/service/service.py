@@ -1,0 +1,77 @@
+"""The service's parts, joined up, and the work that runs beside the requests."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Coroutine, Sequence
+from typing import Any
+
+from plangate.core.clock import Clock
+from plangate.core.policy import Policy
+from plangate.core.transport import Transport
+from plangate.ledger.changes import Changes
+from plangate.ledger.ledger import Ledger
+from plangate.service.asking import MOST_OPEN, Asking
+from plangate.service.catch_up import CatchUp
+from plangate.service.courier import Courier
+from plangate.service.deadlines import Deadlines
+from plangate.service.inbox import Inbox
+from plangate.service.loops import forever
+from plangate.service.outbox import Outbox
+from plangate.service.routing import Router
+from plangate.service.waiters import Waiters
+
+Duty = Callable[[], Coroutine[Any, Any, None]]
+
+_log = logging.getLogger(__name__)
+
+
+class Service:
+    def __init__(
+        self,
+        ledger: Ledger,
+        policy: Policy,
+        transports: Sequence[Transport],
+        clock: Clock,
+        most_open: int = MOST_OPEN,
+    ) -> None:
+        self.ledger = ledger
+        self.clock = clock
+        self.transports = {transport.name: transport for transport in transports}
+        self.router = Router(policy, self.transports)
+        self.asking = Asking(ledger, self.router, most_open)
+        self.waiters = Waiters(ledger)
+        self.follower: str | None = None
+        """The cursor whose unsent events must not be pruned."""
+        self._catch_up = CatchUp(ledger, self.transports, clock)
+        courier = Courier(ledger, self.transports, self._catch_up, clock)
+        self.duties: list[Duty] = [
+            lambda: Outbox(ledger, courier, clock).run(),
+            lambda: Deadlines(ledger, self._catch_up, clock).run(),
+        ]
+        """What only the leading replica does. Rate limits are per app, so one sender is best."""
+
+    def inbox(self, transport: Transport) -> Inbox:
+        return Inbox(transport, self.ledger, self._catch_up, self.clock)
+
+    async def run(self) -> None:
+        """Work until cancelled."""
+        async with asyncio.TaskGroup() as group:
+            duties: list[asyncio.Task[None]] = []
+
+            def lead(leading: bool) -> None:
+                if leading and not duties:
+                    duties.extend(group.create_task(forever(duty)) for duty in self.duties)
+                while duties and not leading:
+                    duties.pop().cancel()
+
+            group.create_task(self.waiters.run())
+            group.create_task(self._catch_up.run())
+            with self.ledger.listening(_log_endings):
+                await self.ledger.database.follow(self.ledger.publish, lead)
+
+
+def _log_endings(changes: Changes) -> None:
+    for question_id, question in changes.settled.items():
+        if question:
+            about = {"question_id": question_id, "proceed": question.proceed}
+            _log.info(question.outcome, extra=about | {"by": question.answered_by})

@@ -1,0 +1,84 @@
+"""Pushes the events to one receiver: in order, at least once, signed as Standard Webhooks."""
+
+import asyncio
+from datetime import UTC, datetime
+from functools import partial
+
+import aiohttp
+from pydantic_core import to_json
+from standardwebhooks import Webhook
+
+from plangate.core.clock import Clock
+from plangate.core.errors import PlangateError
+from plangate.core.tasks import Event
+from plangate.ledger.changes import Changes
+from plangate.ledger.ledger import Ledger
+from plangate.ledger.reader import Reader
+from plangate.ledger.transaction import Transaction
+from plangate.service.loops import back_off, forever, log_failure
+
+CURSOR = "webhook"
+_TIMEOUT = aiohttp.ClientTimeout(total=15)
+
+
+class Webhooks:
+    """Follows the events with a cursor of its own, so a dead receiver holds up nothing else."""
+
+    def __init__(self, ledger: Ledger, clock: Clock, url: str, secret: str) -> None:
+        self._ledger = ledger
+        self._clock = clock
+        self._url = url
+        self._signer = Webhook(secret)
+        self._wake = asyncio.Event()
+
+    async def prepare(self) -> None:
+        """Call before the first ask is taken: a new receiver gets the events from now on."""
+        await self._ledger.apply(lambda tx: tx.start_cursor(CURSOR))
+
+    async def run(self) -> None:
+        with self._ledger.listening(self._hear):
+            async with aiohttp.ClientSession(timeout=_TIMEOUT, trust_env=True) as session:
+                await forever(partial(self._step, session))
+
+    def _hear(self, changes: Changes) -> None:
+        if changes.threads or changes.unknown:
+            self._wake.set()
+
+    async def _step(self, session: aiohttp.ClientSession) -> None:
+        events = await self._ledger.read(_unsent)
+        for event in events:
+            failures = 0
+            while why := await self._send(session, event):
+                failures += 1
+                error = PlangateError(f"The webhook receiver {why}. The event will be sent again.")
+                log_failure(error, event_id=event.id, question_id=event.question_id)
+                await self._clock.sleep(back_off(failures, first=1, longest=600))
+            await self._ledger.apply(
+                partial(Transaction.move_cursor, name=CURSOR, event_id=event.id)
+            )
+        if not events:
+            await self._clock.wait(self._wake)
+
+    async def _send(self, session: aiohttp.ClientSession, event: Event) -> str | None:
+        """What went wrong, in words that hold no part of the URL."""
+        body = to_json(event).decode()
+        # The receiver checks this against its own clock, so it is the system's time.
+        now = datetime.now(UTC)
+        message_id = f"evt_{event.id}_{int(event.at.timestamp())}"
+        headers = {
+            "content-type": "application/json",
+            "webhook-id": message_id,
+            "webhook-timestamp": str(int(now.timestamp())),
+            "webhook-signature": self._signer.sign(message_id, now, body),
+        }
+        try:
+            async with session.post(
+                self._url, data=body, headers=headers, allow_redirects=False
+            ) as response:
+                return None if 200 <= response.status < 300 else f"answered {response.status}"
+        except (aiohttp.ClientError, TimeoutError) as error:
+            return f"could not be reached ({type(error).__name__})"
+
+
+async def _unsent(reader: Reader) -> list[Event]:
+    return await reader.events(after=await reader.cursor(CURSOR), limit=100)
