@@ -1,0 +1,77 @@
+"""The Slack side of a server: its doors, opened and kept open."""
+
+import asyncio
+import logging
+from datetime import timedelta
+
+from plangate.core.errors import SetupError
+from plangate.core.transport import Refused, TransportError
+from plangate.service.overview import Overview
+from plangate.service.service import Service
+from plangate.transports.slack.http_door import HttpDoor
+from plangate.transports.slack.listeners import Listeners
+from plangate.transports.slack.lists import Lists
+from plangate.transports.slack.socket_door import SocketDoor
+from plangate.transports.slack.transport import SlackTransport
+
+_log = logging.getLogger(__name__)
+_BETWEEN_CHECKS = timedelta(seconds=2)
+
+
+class SlackBot:
+    def __init__(
+        self,
+        transport: SlackTransport,
+        service: Service,
+        *,
+        app_token: str | None,
+        signing_secret: str | None,
+    ) -> None:
+        self._transport = transport
+        self._web = transport.web
+        self._inbox = service.inbox(transport)
+        lists = Lists(self._web, Overview(transport, service.ledger), service.ledger)
+        service.duties.append(lists.keep_homes_current)
+        app = Listeners(transport, self._inbox, lists).app()
+        self.http = HttpDoor(signing_secret, app) if signing_secret else None
+        self._socket = SocketDoor(self._web, app_token, app, self._report) if app_token else None
+        self._address: str | None = None
+        if self._socket:
+            self._report("The socket to Slack is not open yet.")
+
+    async def check_tokens(self) -> None:
+        """Raises `SetupError` for a wrong token. An outage is no reason not to start."""
+        setting = "SLACK_BOT_TOKEN"
+        try:
+            if (await self._web.identity()).bot_id is None:
+                raise Refused("It is a person's token. Use the Bot User OAuth Token (xoxb-).")
+            setting = "SLACK_APP_TOKEN"
+            self._address = await self._socket.address() if self._socket else None
+        except Refused as refusal:
+            raise SetupError(f"{setting}: {refusal}") from None
+        except TransportError as error:
+            _log.warning("%s Starting all the same; check the network and SLACK_API_URL.", error)
+
+    async def run(self) -> None:
+        async with asyncio.TaskGroup() as group:
+            group.create_task(self._watch_token())
+            if self._socket:
+                await self._socket.run(self._address)
+            else:
+                self._inbox.listening()
+
+    async def _watch_token(self) -> None:
+        """A server that is not ready gets no asks, so nothing else would find out that it is."""
+        while True:
+            await self._web.token_in_doubt.wait()
+            try:
+                await self._web.check_token()
+            except TransportError:
+                await self._web.clock.sleep(_BETWEEN_CHECKS)
+
+    def _report(self, problem: str | None) -> None:
+        self._transport.socket_problem = problem
+        if problem:
+            self._inbox.deaf()
+        else:
+            self._inbox.listening()

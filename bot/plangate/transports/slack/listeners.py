@@ -1,0 +1,136 @@
+"""The Bolt app. A listener commits, then acks: if it raises there is no ack, and Slack retries."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+from slack_bolt import BoltResponse
+from slack_bolt.async_app import AsyncAck, AsyncApp
+from slack_bolt.authorization import AuthorizeResult
+from slack_bolt.authorization.async_authorize import AsyncAuthorize
+
+import plangate_blocks as blocks
+from plangate.core.errors import PlangateError
+from plangate.core.masking import Cleaner
+from plangate.service.attempts import Origin
+from plangate.service.inbox import Inbox
+from plangate.service.loops import log_failure
+from plangate.transports.slack import views
+from plangate.transports.slack.lists import Lists
+from plangate.transports.slack.messages import reply_of, thread_key
+from plangate.transports.slack.payloads import origin_of
+from plangate.transports.slack.transport import SlackTransport
+from plangate.transports.slack.web import QUIET, Payload
+from plangate_blocks import Action
+
+_ANY = re.compile("")
+
+
+class _OneToken(AsyncAuthorize):
+    """Stands in for Bolt's own check of the token, which acks and drops a request if it fails."""
+
+    def __init__(self, token: str | None) -> None:
+        self._result = AuthorizeResult(enterprise_id=None, team_id=None, bot_token=token)
+
+    async def __call__(self, **request: Any) -> AuthorizeResult:
+        return self._result
+
+
+class Listeners:
+    def __init__(self, transport: SlackTransport, inbox: Inbox, lists: Lists) -> None:
+        self._transport = transport
+        self._web = transport.web
+        self._inbox = inbox
+        self._lists = lists
+
+    def app(self) -> AsyncApp:
+        app = AsyncApp(
+            name="plangate",
+            logger=QUIET,
+            client=self._web.client,
+            authorize=_OneToken(self._web.client.token),
+            # Otherwise an event is acked before its listener has run.
+            process_before_response=True,
+            # Otherwise the deletion of a card goes unheard.
+            ignoring_self_events_enabled=False,
+            # The HTTP door checks the signature itself, before anything is parsed.
+            request_verification_enabled=False,
+        )
+        app.action(_ANY)(self._press)
+        app.view(_ANY)(self._submit)
+        app.event("message")(self._message)
+        app.event("app_home_opened")(self._home_opened)
+        app.command(_ANY)(self._command)
+        app.error(self._failed)
+        return app
+
+    async def _failed(self, error: Exception) -> BoltResponse:
+        log_failure(error)
+        return BoltResponse(status=503 if isinstance(error, PlangateError) else 500, body="")
+
+    async def _press(self, ack: AsyncAck, body: dict[str, Any]) -> None:
+        action, origin = body["actions"][0], origin_of(body, self._inbox.clock.now())
+        match action["action_id"]:
+            case Action.APPROVE | Action.ABANDON:
+                await self._inbox.answer(self._transport.parse_answer(body), origin)
+            case Action.REQUEST_CHANGES | Action.ANSWER:
+                await self._open_form(action, body["trigger_id"], origin)
+            case Action.ABANDON_TASK:
+                await self._inbox.abandon_task(action["value"], origin)
+            case Action.CONTINUE:
+                await self._inbox.retry(*views.read_retry(action["value"]), "continue", origin)
+            case Action.START_OVER:
+                await self._inbox.retry(*views.read_retry(action["value"]), "start_over", origin)
+        await ack()
+
+    async def _open_form(self, action: Payload, trigger_id: str, origin: Origin) -> None:
+        """Called from the listener, not the outbox, since a trigger lives for three seconds."""
+        question = await self._inbox.admit(action["value"], origin)
+        if question is None:
+            return
+        shown = Cleaner()
+        if action["action_id"] == Action.ANSWER:
+            prompts = views.prompt_views(question, shown)
+            form = blocks.answer_modal(question.question_id, shown(question.heading), prompts)
+        else:
+            form = blocks.changes_modal(question.question_id, shown(question.heading))
+        await self._web.call("views.open", trigger_id=trigger_id, view=form)
+
+    async def _submit(self, ack: AsyncAck, body: dict[str, Any]) -> None:
+        if errors := blocks.modal_errors(body["view"], "Please fill this in."):
+            await ack(response_action="errors", errors=errors)
+            return
+        origin = origin_of(body, self._inbox.clock.now())
+        await self._inbox.answer(self._transport.parse_answer(body), origin)
+        await ack()
+
+    async def _message(self, event: dict[str, Any]) -> None:
+        channel, subtype = event["channel"], event.get("subtype")
+        me = await self._web.identity()
+        changed = event.get("message") or {}
+        if subtype == "message_deleted" or changed.get("subtype") == "tombstone":
+            await self._deleted(channel, event.get("previous_message") or {}, bool(changed))
+            return
+        # An edit that overtakes its message keeps that message from counting. An unfurl does not.
+        if subtype == "message_changed" and "edited" not in changed:
+            return
+        if reply := reply_of(changed or event, channel, me.user_id):
+            await self._inbox.reply(reply)
+
+    async def _deleted(self, channel: str, message: Payload, thread_remains: bool) -> None:
+        me = await self._web.identity()
+        if "ts" not in message:
+            return
+        if message.get("bot_id") == me.bot_id:
+            thread = thread_key(channel, message.get("thread_ts") or message["ts"])
+            await self._inbox.deleted(thread, message["ts"], thread_remains=thread_remains)
+        elif reply := reply_of(message, channel, me.user_id):
+            await self._inbox.reply(replace(reply, text=""))  # If it comes late, it won't count.
+
+    async def _home_opened(self, event: dict[str, Any]) -> None:
+        if event.get("tab") == "home":
+            await self._lists.open_home(event["user"])
+
+    async def _command(self, ack: AsyncAck, command: dict[str, Any]) -> None:
+        message = await self._lists.command(command["user_id"], command.get("text") or "")
+        await ack(text=message.text, blocks=message.blocks, response_type="ephemeral")

@@ -1,0 +1,63 @@
+"""The Slack app's manifest: exactly the scopes and events that the code uses."""
+
+from typing import Any
+
+from plangate.transports.slack.http_door import PATH
+
+_HISTORY = ("channels:history", "groups:history", "im:history")
+_CHANNELS = ("channels:read", "groups:read")
+
+METHOD_SCOPES: dict[str, tuple[str, ...]] = {
+    "apps.connections.open": (),
+    "auth.test": (),
+    "chat.postEphemeral": ("chat:write",),
+    "chat.postMessage": ("chat:write",),
+    "chat.update": ("chat:write",),
+    "conversations.history": _HISTORY,
+    "conversations.info": _CHANNELS,
+    "conversations.members": _CHANNELS,
+    "conversations.open": ("im:write",),
+    "conversations.replies": _HISTORY,
+    "files.completeUploadExternal": ("files:write",),
+    "files.getUploadURLExternal": ("files:write",),
+    "usergroups.users.list": ("usergroups:read",),
+    "users.info": ("users:read",),
+    "users.lookupByEmail": ("users:read", "users:read.email"),
+    "views.open": (),
+    "views.publish": (),
+}
+SCOPES = sorted({"commands"}.union(*METHOD_SCOPES.values()))
+EVENTS = ["app_home_opened", "message.channels", "message.groups", "message.im"]
+
+
+def manifest(public_url: str | None = None) -> dict[str, Any]:
+    """For Socket Mode or, given the server's public address, for signed HTTP."""
+    door = f"{public_url.rstrip('/')}{PATH}" if public_url else None
+    request_url = {"request_url": door} if door else {}
+    command = {
+        "command": "/plangate",
+        "description": "See what waits on you, or where tasks stand",
+        "usage_hint": "[status [task] | help]",
+        "should_escape": False,
+    }
+    return {
+        "display_information": {
+            "name": "Plangate",
+            "description": "An agent asks, you decide, the agent goes on.",
+        },
+        "features": {
+            "bot_user": {"display_name": "Plangate"},
+            "app_home": {
+                "home_tab_enabled": True,
+                "messages_tab_enabled": True,
+                "messages_tab_read_only_enabled": False,
+            },
+            "slash_commands": [command | ({"url": door} if door else {})],
+        },
+        "oauth_config": {"scopes": {"bot": SCOPES}},
+        "settings": {
+            "socket_mode_enabled": door is None,
+            "interactivity": {"is_enabled": True, **request_url},
+            "event_subscriptions": {"bot_events": EVENTS, **request_url},
+        },
+    }

@@ -1,0 +1,82 @@
+"""From a Slack message to what the person typed, where and when."""
+
+import re
+from datetime import UTC, datetime, timedelta
+
+from plangate.core.replies import Reply
+from plangate.transports.slack.web import Payload
+
+VIA_REPLY = "slack:reply"
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_TYPED = (None, "thread_broadcast", "file_share", "me_message")
+_BRACKETS = re.compile(r"<([^<>|]*+)(?:\|([^<>]*+))?>")
+_OPENING_MENTION = re.compile(r"\s*<(@|!subteam\^|!here|!channel|!everyone)")
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+
+
+def time_of(ts: str) -> datetime:
+    seconds, _, micros = ts.partition(".")
+    return _EPOCH + timedelta(seconds=int(seconds), microseconds=int(micros[:6].ljust(6, "0")))
+
+
+def ts_of(at: datetime) -> str:
+    seconds, micros = divmod((at - _EPOCH) // timedelta(microseconds=1), 1_000_000)
+    return f"{seconds}.{micros:06d}"
+
+
+def thread_key(channel: str, thread_ts: str) -> str:
+    return f"{channel}/{thread_ts}"
+
+
+def thread_ts(key: str) -> str:
+    return key.partition("/")[2]
+
+
+def storable(text: str) -> str:
+    return _UNSTORABLE.sub("\ufffd", text)
+
+
+def reply_of(message: Payload, channel: str, bot_user_id: str) -> Reply | None:
+    """None unless it is a message inside a thread."""
+    parent, ts = message.get("thread_ts"), message["ts"]
+    if parent in (None, ts):
+        return None
+    text = _without_opening_mention(message.get("text") or "", bot_user_id)
+    # An app that posts with a person's token shows their user id, and only bot_id gives it away.
+    by_person = message.get("user") and not message.get("bot_id")
+    return Reply(
+        channel=channel,
+        thread=thread_key(channel, str(parent)),
+        ref=ts,
+        person=message.get("user") or "",
+        text=as_typed(text),
+        at=time_of(ts),
+        via=VIA_REPLY,
+        from_bot=not by_person or message.get("subtype") not in _TYPED,
+        edited="edited" in message,
+        addresses_another=bool(_OPENING_MENTION.match(text)),
+        under_own_message=message.get("parent_user_id") == bot_user_id,
+    )
+
+
+def _without_opening_mention(text: str, user_id: str) -> str:
+    return re.sub(rf"^\s*<@{re.escape(user_id)}(\|[^<>]*)?>[:,]?", "", text)
+
+
+def as_typed(text: str) -> str:
+    """Undo Slack's encoding: brackets first, and `&amp;` last."""
+    text = _BRACKETS.sub(lambda match: _unbracketed(match[1], match[2]), text)
+    return storable(text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")).strip()
+
+
+def _unbracketed(target: str, label: str | None) -> str:
+    if target.startswith(("@", "#")):
+        return target[0] + (label or target[1:])
+    if target.startswith("!"):
+        return label or f"@{target[1:].removeprefix('subteam^')}"
+    if not label:
+        return target
+    # Slack makes a link of a typed "a.com". A label that someone chose keeps its target.
+    made_by_slack = target in (label, f"http://{label}", f"https://{label}", f"mailto:{label}")
+    return label if made_by_slack or target.startswith("tel:") else f"{label} ({target})"

@@ -1,0 +1,62 @@
+"""What a press, a submitted form or a typed message says, and where it came from."""
+
+from datetime import datetime
+from typing import Any
+
+import plangate_blocks as blocks
+from plangate.core.errors import InvalidValue
+from plangate.core.notices import Seat
+from plangate.core.transport import NormalizedAnswer
+from plangate.service.attempts import Origin
+from plangate.transports.slack.messages import VIA_REPLY, as_typed, storable, thread_key
+from plangate.transports.slack.web import Payload
+from plangate_blocks import Action
+
+_VIA_BUTTON = "slack:button"
+_VIA_MODAL = "slack:modal"
+_DECISIONS = {Action.APPROVE: "approve", Action.ABANDON: "abandon"}
+_BEHIND_A_DIALOG = (Action.ABANDON, Action.ABANDON_TASK)
+
+
+def answer_of(payload: Payload) -> NormalizedAnswer:
+    if payload["type"] == "view_submission":
+        view = payload["view"]
+        return NormalizedAnswer(blocks.question_id_of(view["callback_id"]), _form(view), _VIA_MODAL)
+    if payload["type"] == "message":
+        return NormalizedAnswer(None, as_typed(payload.get("text") or ""), VIA_REPLY)
+    action = payload["actions"][0]
+    if action["action_id"] not in _DECISIONS:
+        raise InvalidValue(f"The button {action['action_id']} is no answer by itself.")
+    decision = {"decision": _DECISIONS[action["action_id"]]}
+    return NormalizedAnswer(action["value"], decision, _VIA_BUTTON)
+
+
+def _form(view: Payload) -> dict[str, Any]:
+    if answers := blocks.read_answers(view):
+        return {"answers": [storable(one) if isinstance(one, str) else one for one in answers]}
+    # Whatever is typed here requests changes, even "ok".
+    return {"decision": "request_changes", "notes": storable(blocks.read_changes(view)).strip()}
+
+
+def origin_of(payload: Payload, now: datetime) -> Origin:
+    person = payload["user"]["id"]
+    if payload["type"] == "view_submission":
+        return Origin(person, _VIA_MODAL, now)
+    shown = (payload.get("message") or {}).get("blocks") or []
+    return Origin(
+        person,
+        _VIA_BUTTON,
+        now,
+        _seat(person, payload.get("container") or {}),
+        confirmed=payload["actions"][0]["action_id"] in _BEHIND_A_DIALOG,
+        saw_everything=blocks.shows_everything(shown),
+    )
+
+
+def _seat(person: str, container: Payload) -> Seat | None:
+    channel, parent = container.get("channel_id"), container.get("thread_ts")
+    if channel is None:
+        return None
+    # A first message is read in the channel, where a private word in its thread would go unseen.
+    in_thread = parent and parent != container.get("message_ts")
+    return Seat(person, channel, thread_key(channel, str(parent)) if in_thread else None)

@@ -1,0 +1,117 @@
+"""Puts finished messages into Slack, marked so that they can be found again."""
+
+import json
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+
+import plangate_blocks as blocks
+from plangate.core.notices import Seat
+from plangate.core.questions import ChannelRef
+from plangate.core.transport import RateLimited, TransportError, Unclear
+from plangate.transports.slack import history
+from plangate.transports.slack.messages import thread_key, thread_ts, time_of
+from plangate.transports.slack.web import Payload, SlackWeb
+
+_NO_UNFURLING = {"unfurl_links": False, "unfurl_media": False}
+
+
+def _content(message: blocks.Message) -> dict[str, Any]:
+    # Left to itself, chat.update would look for names and links in the text.
+    return {"text": message.text, "blocks": message.blocks, "parse": "none"}
+
+
+class Poster:
+    def __init__(self, web: SlackWeb) -> None:
+        self._web = web
+
+    async def post(
+        self,
+        channel: str,
+        parent: str | None,
+        message: blocks.Message,
+        key: str,
+        *,
+        plain: bool = False,
+    ) -> ChannelRef:
+        await self._web.identity()  # Asked first, so that it can't fail once the post has landed.
+        marks = {
+            "callback_id": blocks.callback_id(key),
+            "plain": plain,
+            "parts": " ".join(part.name for part in message.attachments),
+        }
+        metadata = {"event_type": "plangate_message", "event_payload": marks}
+        posted = await self._post(channel, parent, message, metadata=metadata)
+        return await self._ref(posted["channel"], parent, posted["ts"], marks)
+
+    async def find(
+        self, channel: str, parent: str | None, key: str, since: datetime
+    ) -> ChannelRef | None:
+        found = await history.own_message(
+            self._web, channel, parent, blocks.callback_id(key), since
+        )
+        if found is None:
+            return None
+        return await self._ref(channel, parent, found["ts"], found["metadata"]["event_payload"])
+
+    async def update(self, posted: ChannelRef, message: blocks.Message) -> None:
+        await self._web.call(
+            "chat.update", channel=posted.channel, ts=posted.ref, **_content(message)
+        )
+
+    async def whisper(self, seat: Seat, message: blocks.Message) -> None:
+        parent = thread_ts(seat.thread) if seat.thread else None
+        where = {"channel": seat.channel, "user": seat.person, "thread_ts": parent}
+        await self._web.call("chat.postEphemeral", **where, **_content(message))
+
+    async def attach(
+        self, card: ChannelRef, part: blocks.Attachment, posted: Sequence[str]
+    ) -> tuple[str, ...]:
+        """Post `part` as a file or, where that is refused, its next message. Names what is done."""
+        sent = sum(name.startswith(f"{part.name}#") for name in posted)
+        if not sent:
+            try:
+                await self._upload(card, part)
+            except (RateLimited, Unclear):
+                raise
+            except TransportError:
+                pass  # Admins forbid uploads in many ways, and messages do as well.
+            else:
+                return (part.name,)
+        pieces = blocks.attachment_messages(part)
+        await self._post(card.channel, thread_ts(card.thread), pieces[sent])
+        return (part.name,) if sent + 1 == len(pieces) else (f"{part.name}#{sent + 1}",)
+
+    async def _upload(self, card: ChannelRef, part: blocks.Attachment) -> None:
+        content = part.text.encode()
+        slot = await self._web.call(
+            "files.getUploadURLExternal", filename=part.name, length=len(content)
+        )
+        await self._web.upload(slot["upload_url"], content)
+        await self._web.call(
+            "files.completeUploadExternal",
+            files=json.dumps([{"id": slot["file_id"], "title": part.title}]),
+            channel_id=card.channel,
+            thread_ts=thread_ts(card.thread),
+        )
+
+    async def _post(
+        self, channel: str, parent: str | None, message: blocks.Message, **more: Any
+    ) -> Payload:
+        arguments = _content(message) | _NO_UNFURLING | more
+        return await self._web.call(
+            "chat.postMessage", channel=channel, thread_ts=parent, **arguments
+        )
+
+    async def _ref(self, channel: str, parent: str | None, ts: str, marks: Payload) -> ChannelRef:
+        # A permalink has a fixed shape, which spares a call for each card.
+        url = f"{(await self._web.identity()).url}archives/{channel}/p{ts.replace('.', '')}"
+        return ChannelRef(
+            channel=channel,
+            ref=ts,
+            thread=thread_key(channel, parent or ts),
+            at=time_of(ts),
+            url=f"{url}?thread_ts={parent}&cid={channel}" if parent else url,
+            plain=bool(marks.get("plain")),
+            parts=tuple(marks.get("parts", "").split()),
+        )

@@ -1,0 +1,156 @@
+"""The Slack transport: what the service has drawn, posted and read."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime
+from functools import partial
+from typing import Any, TypeVar
+
+import plangate_blocks as blocks
+from plangate.core.errors import InvalidValue
+from plangate.core.names import slack_person
+from plangate.core.notices import Named, Notice, Seat
+from plangate.core.questions import ChannelRef
+from plangate.core.replies import Reply
+from plangate.core.tasks import Task
+from plangate.core.transport import NormalizedAnswer, QuestionSet, Transport
+from plangate.transports.slack import history, payloads, views
+from plangate.transports.slack.directory import Directory
+from plangate.transports.slack.failures import ContentRefused
+from plangate.transports.slack.messages import thread_ts
+from plangate.transports.slack.poster import Poster
+from plangate.transports.slack.web import SlackWeb
+
+_T = TypeVar("_T")
+# A longer text is drawn on a thread, so that presses are not kept waiting.
+_LONG = 10_000
+
+
+class SlackTransport(Transport):
+    name = "slack"
+
+    def __init__(self, web: SlackWeb) -> None:
+        self.web = web
+        self.errors = web.errors
+        self.socket_problem: str | None = None
+        self._directory = Directory(web)
+        self._poster = Poster(web)
+
+    @property
+    def problem(self) -> str | None:
+        return self.web.token_problem or self.socket_problem
+
+    def requester(self, requested_by: str) -> str:
+        if person := slack_person(requested_by):
+            return person
+        raise InvalidValue(
+            f"requested_by: {requested_by!r} is nobody that this route can keep from approving. "
+            "Give a Slack user id or an email."
+        )
+
+    async def is_among(self, person: str, name: str, channel: str) -> bool:
+        return await self._directory.is_among(person, name)
+
+    async def can_see(self, person: str, channel: str) -> bool:
+        return await self._directory.can_see(person, channel)
+
+    async def post_question(
+        self,
+        *,
+        thread_id: str,
+        question_id: str,
+        turn: int,
+        question_set: QuestionSet,
+        deadline: datetime,
+    ) -> ChannelRef:
+        channel, parent = await self._place(question_set.task)
+
+        async def post(message: blocks.Message, plain: bool) -> ChannelRef:
+            return await self._poster.post(channel, parent, message, question_id, plain=plain)
+
+        return await self._fully_or_plainly(question_set, post, plain=False)
+
+    async def redraw(self, question_set: QuestionSet, card: ChannelRef) -> ChannelRef:
+        async def update(message: blocks.Message, plain: bool) -> ChannelRef:
+            await self._poster.update(card, message)
+            return replace(
+                card, plain=plain, parts=tuple(part.name for part in message.attachments)
+            )
+
+        return await self._fully_or_plainly(question_set, update, plain=card.plain)
+
+    async def post_part(self, question_set: QuestionSet, card: ChannelRef) -> tuple[str, ...]:
+        question = question_set.question
+        # The plain drawing leaves out the most, so between them the two have every part.
+        drawings = [await self._draw(question_set, plain=plain) for plain in (False, True)]
+        parts = {part.name: part for drawing in drawings for part in drawing.attachments}
+        part = parts[question.parts_owed[0]]
+        return await self._poster.attach(card, part, question.parts_posted)
+
+    async def post_task(self, task: Task, key: str) -> ChannelRef:
+        message = blocks.task_message(views.task_view(task))
+        return await self._poster.post(*await self._place(task), message, key)
+
+    async def redraw_task(self, task: Task, root: ChannelRef) -> None:
+        await self._poster.update(root, blocks.task_message(views.task_view(task)))
+
+    async def post_notice(self, task: Task, notice: Notice, key: str) -> None:
+        await self._poster.post(*await self._place(task), await self._notice(notice), key)
+
+    async def tell(self, seat: Seat, notice: Notice) -> None:
+        await self._poster.whisper(seat, await self._notice(notice))
+
+    async def find(self, task: Task, key: str, since: datetime) -> ChannelRef | None:
+        return await self._poster.find(*await self._place(task), key, since)
+
+    def parse_answer(self, raw: Mapping[str, Any]) -> NormalizedAnswer:
+        return payloads.answer_of(raw)
+
+    async def read_replies(self, card: ChannelRef) -> Sequence[Reply]:
+        return await history.replies_since(self.web, card)
+
+    async def silent(self, cards: Sequence[ChannelRef]) -> set[str]:
+        return await history.silent_threads(self.web, cards)
+
+    async def _place(self, task: Task) -> tuple[str, str | None]:
+        """The channel for the task's next message, and the thread if there is one."""
+        if task.root:
+            return task.root.channel, thread_ts(task.root.thread)
+        return await self._directory.conversation(task.channel), None
+
+    async def _fully_or_plainly(
+        self,
+        drawing: QuestionSet,
+        send: Callable[[blocks.Message, bool], Awaitable[_T]],
+        *,
+        plain: bool,
+    ) -> _T:
+        try:
+            return await send(await self._draw(drawing, plain=plain), plain)
+        except ContentRefused:
+            if plain:
+                raise
+            return await self._fully_or_plainly(drawing, send, plain=True)
+
+    async def _draw(self, drawing: QuestionSet, *, plain: bool) -> blocks.Message:
+        question = drawing.question
+        people = await self._people(question.approvers())
+        requester = question.requested_by and await self._directory.described(question.requested_by)
+        draw = partial(_card, drawing, people, requester, plain)
+        texts = (question.plan or "", drawing.previous_plan or "", *question.context.values())
+        is_long = question.prompts or len(question.notes) + sum(map(len, texts)) > _LONG
+        return await asyncio.to_thread(draw) if is_long else draw()
+
+    async def _notice(self, notice: Notice) -> blocks.Message:
+        people = await self._people(part.name for part in notice.parts if isinstance(part, Named))
+        return blocks.notice(views.notice_view(notice, people))
+
+    async def _people(self, names: Iterable[str]) -> views.People:
+        return {name: await self._directory.who(name) for name in names}
+
+
+def _card(
+    drawing: QuestionSet, people: views.People, requester: str | None, plain: bool
+) -> blocks.Message:
+    return blocks.card(views.card_view(drawing, people, requester), plain=plain)

@@ -1,0 +1,130 @@
+"""From the ledger's records to the builders' view models. Every outside text is cleaned here."""
+
+from collections.abc import Mapping
+from datetime import datetime
+
+import plangate_blocks as blocks
+from plangate.core.masking import Cleaner, clean
+from plangate.core.notices import Link, Moment, Named, Notice, Part
+from plangate.core.questions import Question
+from plangate.core.tasks import Task
+from plangate.core.transport import QuestionSet
+
+People = Mapping[str, blocks.Who]
+"""How each approver's name is shown."""
+
+
+def _clean(text: str) -> str:
+    return clean(text).text
+
+
+def card_view(drawing: QuestionSet, people: People, requested_by: str | None) -> blocks.CardView:
+    question, task, shown = drawing.question, drawing.task, Cleaner()
+    gate = question.gate
+    return blocks.CardView(
+        question_id=question.question_id,
+        kind=question.kind,
+        turn=question.turn,
+        title=shown(drawing.title),
+        agent=question.agent,
+        deadline=question.deadline,
+        fallback=question.fallback,
+        approvers=tuple(people[name] for name in question.approvers()),
+        digest=question.digest,
+        plan=shown(question.plan or ""),
+        prompts=prompt_views(question, shown),
+        context=shown.mapping(question.context),
+        requested_by=requested_by and shown(requested_by),
+        self_approval=question.barred is None,
+        previous_plan=drawing.previous_plan and _clean(drawing.previous_plan),
+        gate=(gate.gate_id, gate.reason) if gate else None,
+        quorum=question.rules.quorum,
+        approvals=tuple(_actor(question, name) for name in question.approvals),
+        outcome=_outcome_view(question),
+        task=task_view(task) if task.is_shown_on(question) else None,
+        masked=shown.masked,
+        revealed=shown.revealed,
+    )
+
+
+def prompt_views(question: Question, shown: Cleaner) -> tuple[blocks.PromptView, ...]:
+    return tuple(
+        blocks.PromptView(shown(prompt.text), tuple(map(shown, prompt.choices)), prompt.multiple)
+        for prompt in question.prompts
+    )
+
+
+def _actor(question: Question, name: str) -> blocks.Who:
+    is_operator = question.by_operator and name == question.answered_by
+    return name if is_operator else blocks.Mention(name)
+
+
+def _outcome_view(question: Question) -> blocks.OutcomeView | None:
+    if question.status == "open":
+        return None
+    assert question.settled_at
+    answers = question.answers and tuple(
+        _clean(one) if isinstance(one, str) else tuple(map(_clean, one)) for one in question.answers
+    )
+    return blocks.OutcomeView(
+        status=question.status,
+        at=question.settled_at,
+        proceed=question.proceed,
+        decision=question.decision,
+        by=question.answered_by and _actor(question, question.answered_by),
+        via=question.answered_via,
+        notes=_clean(question.notes),
+        answers=answers,
+        problem=question.problem,
+    )
+
+
+def task_view(task: Task) -> blocks.TaskView:
+    stance = task.stance
+    return blocks.TaskView(
+        thread_id=_clean(task.thread_id),
+        title=_clean(task.heading),
+        agent=task.agent,
+        updated_at=task.updated_at,
+        stance=blocks.StanceView(stance.kind, _clean(stance.label), _clean(stance.hint))
+        if stance
+        else None,
+        last_outcome=task.last_outcome,
+        turns=task.turns,
+        url=task.root.url if task.root else None,
+        retry=f"{task.reports}:{task.thread_id}" if task.offers_retry else None,
+        retried=(blocks.Mention(task.retried[0]), task.retried[1]) if task.retried else None,
+    )
+
+
+def read_retry(value: str) -> tuple[str, int]:
+    """The task and the report that a Continue or Start over button carries."""
+    report, _, thread_id = value.partition(":")
+    return thread_id, int(report)
+
+
+def waiting_view(question: Question) -> blocks.WaitingView:
+    url = question.card.url if question.card else None
+    title = _clean(question.heading)
+    return blocks.WaitingView(
+        title, question.kind, question.agent, question.deadline, question.fallback, url
+    )
+
+
+def notice_view(notice: Notice, people: People) -> blocks.NoticeView:
+    parts = tuple(_part(part, people) for part in notice.parts)
+    if notice.offer == "card":
+        return blocks.NoticeView((*parts, " To decide, use the buttons on the card."))
+    return blocks.NoticeView(parts, _clean(notice.verbatim), notice.offer, notice.question_id)
+
+
+def _part(part: Part, people: People) -> blocks.Who | blocks.Link | datetime:
+    match part:
+        case Named(name):
+            return people[name]
+        case Link(label, url):
+            return blocks.Link(label, url)
+        case Moment(at):
+            return at
+        case _:
+            return _clean(part)
