@@ -1,0 +1,99 @@
+"""The aiohttp application: checks each request, calls its handler, and words what goes wrong."""
+
+import logging
+import re
+from collections.abc import Awaitable, Callable, Mapping
+from functools import partial
+
+from aiohttp import web
+
+from plangate.api import wire
+from plangate.api.auth import Tokens
+from plangate.api.calls import Address, Call, Endpoint, WithStatus
+from plangate.api.endpoints import ENDPOINTS
+from plangate.api.health import Health
+from plangate.core.checks import check
+from plangate.core.documents import read_json
+from plangate.core.errors import InvalidValue, PlangateError
+from plangate.service.service import Service
+
+Door = Callable[[web.Request, bytes], Awaitable[web.Response]]
+"""A transport's webhook. It is given the body, and checks the sender by itself."""
+_Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]
+
+_log = logging.getLogger(__name__)
+
+
+def create_app(
+    service: Service, tokens: Tokens, health: Health, doors: Mapping[str, Door]
+) -> web.Application:
+    app = web.Application(middlewares=[_problems], client_max_size=wire.LARGEST_BODY)
+    for endpoint in ENDPOINTS:
+        # aiohttp's own pattern would refuse a thread_id with braces in it.
+        path = re.sub(r"\{(\w+)\}", r"{\1:[^/]+}", endpoint.path)
+        app.router.add_route(endpoint.method, path, partial(_serve, service, tokens, endpoint))
+    for path, door in doors.items():
+        app.router.add_post(path, partial(_knock, door))
+    app.router.add_get("/healthz", health.alive)
+    app.router.add_get("/readyz", health.ready)
+    app.router.add_get("/metrics", health.metrics)
+    app.router.add_get("/openapi.json", _openapi)
+    return app
+
+
+@web.middleware
+async def _problems(request: web.Request, handler: _Handler) -> web.StreamResponse:
+    try:
+        return await handler(request)
+    except PlangateError as error:
+        return wire.problem(error.status, error.code, str(error))
+    except web.HTTPException as error:
+        detail = f"There is no route {request.method} {request.path[:200]}. See /openapi.json."
+        response = wire.problem(error.status, error.reason.lower().replace(" ", "_"), detail)
+        response.headers.update(
+            {name: error.headers[name] for name in ["Allow"] if name in error.headers}
+        )
+        return response
+    except Exception:
+        _log.exception("Unexpected failure")
+        detail = "Plangate failed, and has logged why. Try again with the same key."
+        return wire.problem(PlangateError.status, PlangateError.code, detail)
+
+
+async def _serve(
+    service: Service, tokens: Tokens, endpoint: Endpoint, request: web.Request
+) -> web.Response:
+    caller = tokens.caller(request.headers.get("Authorization", ""), endpoint.roles)
+    query = check(endpoint.query, _query(request), source="In the query")
+    address = dict(request.match_info)
+    if endpoint.takes_key and "Idempotency-Key" in request.headers:
+        address["Idempotency-Key"] = request.headers["Idempotency-Key"]
+    body = await _body(endpoint, request)
+    result = await endpoint.handler(Call(service, caller, check(Address, address), body, query))
+    if isinstance(result, WithStatus):
+        return wire.reply(result.result, result.status)
+    return wire.reply(result)
+
+
+def _query(request: web.Request) -> dict[str, str]:
+    query = dict(request.query) if request.query_string else {}
+    if query and len(query) < len(request.query):
+        raise InvalidValue("The query names a parameter twice. Keep one of them.")
+    return query
+
+
+async def _body(endpoint: Endpoint, request: web.Request) -> object:
+    if endpoint.body is None:
+        return None
+    document = read_json(await wire.read_body(request), "The body")
+    return document if endpoint.checks_own_body else check(endpoint.body, document)
+
+
+async def _knock(door: Door, request: web.Request) -> web.Response:
+    return await door(request, await wire.read_body(request))
+
+
+async def _openapi(request: web.Request) -> web.Response:
+    from plangate.api.openapi import document  # Most servers are never asked for it.
+
+    return wire.reply(document())

@@ -1,0 +1,99 @@
+"""What a route is, and what its handler is given. One table serves the router and /openapi.json."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Annotated, Any, Generic, NamedTuple, TypeVar
+
+from pydantic import ConfigDict, Field
+
+from plangate.core.asks import MAX_TIMEOUT_SECONDS
+from plangate.core.callers import Caller, Role
+from plangate.core.checks import Checked, Name
+from plangate.core.questions import Status
+from plangate.service.service import Service
+
+LONGEST_WAIT = 25
+
+ANYONE: tuple[Role, ...] = ("agent", "reader", "operator")
+ASKERS: tuple[Role, ...] = ("agent", "operator")
+OPERATORS: tuple[Role, ...] = ("operator",)
+
+
+class Query(Checked):
+    """A query string, in which every value is text."""
+
+    model_config = ConfigDict(strict=False)
+
+
+class Waiting(Query):
+    wait: Annotated[
+        float, Field(ge=0, allow_inf_nan=False, description="Seconds; more than 25 counts as 25.")
+    ] = 0
+
+    @property
+    def seconds(self) -> float:
+        return min(self.wait, LONGEST_WAIT)
+
+
+class Paging(Query):
+    limit: Annotated[int, Field(ge=1, le=1000)] = 100
+    after: Annotated[int, Field(ge=0, le=2**53, description="The last page's `next`.")] = 0
+
+
+class QuestionFilter(Paging):
+    status: Status | None = None
+    thread_id: Name | None = None
+
+
+class EventFilter(Paging, Waiting):
+    thread_id: Name | None = None
+
+
+class DryRun(Query):
+    dry_run: bool = False
+
+
+class Prune(Checked):
+    older_than_seconds: Annotated[int, Field(ge=1, le=MAX_TIMEOUT_SECONDS)]
+    dry_run: bool = False
+
+
+class Address(Checked):
+    """The parts of a request that are neither its query nor its body."""
+
+    question_id: Name = ""
+    thread_id: Name = ""
+    key: Annotated[Name | None, Field(alias="Idempotency-Key")] = None
+
+
+_Body = TypeVar("_Body")
+_Query = TypeVar("_Query")
+
+
+class Call(NamedTuple, Generic[_Body, _Query]):
+    service: Service
+    caller: Caller
+    address: Address
+    body: _Body
+    query: _Query
+
+
+class WithStatus(NamedTuple):
+    """What a handler returns when its status is not 200."""
+
+    status: int
+    result: object
+
+
+@dataclass(frozen=True, slots=True)
+class Endpoint:
+    method: str
+    path: str
+    handler: Callable[[Call[Any, Any]], Awaitable[object]]
+    roles: tuple[Role, ...]
+    results: dict[int, Any]
+    """The type of the reply, for each status that is no problem document."""
+    body: type[Checked] | None = None
+    query: type[Query] = Query
+    takes_key: bool = False
+    checks_own_body: bool = False

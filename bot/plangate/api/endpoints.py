@@ -1,0 +1,173 @@
+"""The routes under /v1. A handler's docstring is its description in /openapi.json."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+from typing import TypeVar
+
+from plangate.api.calls import (
+    ANYONE,
+    ASKERS,
+    OPERATORS,
+    Call,
+    DryRun,
+    Endpoint,
+    EventFilter,
+    Paging,
+    Prune,
+    Query,
+    QuestionFilter,
+    Waiting,
+    WithStatus,
+)
+from plangate.core.answers import Batch, OperatorAnswer
+from plangate.core.asks import Ask
+from plangate.core.gates import GateCheck
+from plangate.core.reports import Reported
+from plangate.core.resources import (
+    BatchReport,
+    GateResult,
+    Page,
+    Pruned,
+    QuestionResource,
+    TaskResource,
+    question_resource,
+    task_resource,
+)
+from plangate.core.tasks import Event
+from plangate.service import operating, reporting, retention
+from plangate.service.lookup import task_for
+
+_Item = TypeVar("_Item")
+
+
+def _page(items: Sequence[_Item], cursor: int | None) -> Page[_Item]:
+    return {"items": items, "next": None if cursor is None else str(cursor)}
+
+
+async def ask(call: Call[Ask, Query]) -> WithStatus:
+    """Ask. The same Idempotency-Key with the same body gives 200 and the same question."""
+    question, is_new = await call.service.asking.ask(call.caller, call.body, call.address.key)
+    return WithStatus(201 if is_new else 200, question_resource(question))
+
+
+async def get_question(call: Call[None, Waiting]) -> QuestionResource:
+    """Get a question, as soon as it has ended or after `wait` seconds."""
+    wait = call.service.waiters.question
+    return question_resource(await wait(call.caller, call.address.question_id, call.query.seconds))
+
+
+async def list_questions(call: Call[None, QuestionFilter]) -> Page[QuestionResource]:
+    """List questions, oldest first. A page of long plans is cut short, and has a `next`."""
+    questions, cursor = await call.service.ledger.read(
+        lambda reader: reader.question_page(agent=call.caller.scope, **call.query.model_dump())
+    )
+    return _page(list(map(question_resource, questions)), cursor)
+
+
+async def withdraw(call: Call[None, Query]) -> QuestionResource:
+    """Take an open question back."""
+    question = await call.service.asking.withdraw(call.caller, call.address.question_id)
+    return question_resource(question)
+
+
+async def answer(call: Call[OperatorAnswer, Query]) -> QuestionResource:
+    """Answer as an operator. This overrides a quorum."""
+    question = await call.service.ledger.write(
+        lambda tx: operating.answer(tx, call.caller, call.address.question_id, call.body)
+    )
+    return question_resource(question)
+
+
+async def gate(call: Call[GateCheck, Query]) -> GateResult:
+    """Evaluate the gates, and ask if one says so."""
+    result, question = await call.service.asking.gate(call.caller, call.body, call.address.key)
+    return {
+        "gate": result.gate,
+        "question": question_resource(question) if question else None,
+        "proceed": question.proceed if question else result.proceeds_unasked,
+        "trace": result.trace,
+    }
+
+
+async def report(call: Call[Reported, Query]) -> TaskResource:
+    """Say where a task stands. A new task is made."""
+    router, thread_id = call.service.router, call.address.thread_id
+    task = await call.service.ledger.write(
+        lambda tx: reporting.report(tx, router, call.caller, thread_id, call.body)
+    )
+    return task_resource(task)
+
+
+async def get_task(call: Call[None, Query]) -> TaskResource:
+    """Get a task with its stance."""
+    task = await call.service.ledger.read(
+        lambda reader: task_for(reader, call.caller, call.address.thread_id)
+    )
+    return task_resource(task)
+
+
+async def list_tasks(call: Call[None, Paging]) -> Page[TaskResource]:
+    """List tasks, oldest first."""
+    tasks, cursor = await call.service.ledger.read(
+        lambda reader: reader.task_page(agent=call.caller.scope, **call.query.model_dump())
+    )
+    return _page(list(map(task_resource, tasks)), cursor)
+
+
+async def list_events(call: Call[None, EventFilter]) -> Page[Event]:
+    """Read or follow the audit trail. Passing the last `id` as `after` never skips an event."""
+    query = call.query
+    events = await call.service.waiters.events(
+        call.caller, query.thread_id, query.after, query.limit + 1, query.seconds
+    )
+    page = events[: query.limit]
+    return _page(page, page[-1].id if len(events) > query.limit else None)
+
+
+async def apply_decisions(call: Call[object, DryRun]) -> WithStatus:
+    """Apply a batch of decisions, all or nothing. A refusal is 422, with the report as its body."""
+    result = await call.service.ledger.write(
+        lambda tx: operating.apply_batch(tx, call.caller, call.body, dry_run=call.query.dry_run)
+    )
+    return WithStatus(422 if result["mode"] == "refused" else 200, result)
+
+
+async def prune(call: Call[Prune, Query]) -> Pruned:
+    """Delete the tasks in which nothing is open and nothing has happened for this long."""
+    service = call.service
+    before = service.clock.now() - timedelta(seconds=call.body.older_than_seconds)
+    return await retention.prune(
+        service.ledger, call.caller, before, dry_run=call.body.dry_run, follower=service.follower
+    )
+
+
+_ONE = "/v1/questions/{question_id}"
+_QUESTION = {200: QuestionResource}
+_ASKED = {200: QuestionResource, 201: QuestionResource}
+_QUESTIONS = {200: Page[QuestionResource]}
+_TASK = {200: TaskResource}
+_BATCH = {200: BatchReport, 422: BatchReport}
+
+ENDPOINTS = (
+    Endpoint("POST", "/v1/questions", ask, ASKERS, _ASKED, Ask, takes_key=True),
+    Endpoint("GET", "/v1/questions", list_questions, ANYONE, _QUESTIONS, query=QuestionFilter),
+    Endpoint("GET", _ONE, get_question, ANYONE, _QUESTION, query=Waiting),
+    Endpoint("POST", f"{_ONE}/withdraw", withdraw, ASKERS, _QUESTION),
+    Endpoint("POST", f"{_ONE}/answer", answer, OPERATORS, _QUESTION, OperatorAnswer),
+    Endpoint("POST", "/v1/gates", gate, ASKERS, {200: GateResult}, GateCheck, takes_key=True),
+    Endpoint("PUT", "/v1/tasks/{thread_id}/report", report, ASKERS, _TASK, Reported),
+    Endpoint("GET", "/v1/tasks", list_tasks, ANYONE, {200: Page[TaskResource]}, query=Paging),
+    Endpoint("GET", "/v1/tasks/{thread_id}", get_task, ANYONE, _TASK),
+    Endpoint("GET", "/v1/events", list_events, ANYONE, {200: Page[Event]}, query=EventFilter),
+    Endpoint(
+        "POST",
+        "/v1/decisions",
+        apply_decisions,
+        OPERATORS,
+        _BATCH,
+        Batch,
+        DryRun,
+        checks_own_body=True,
+    ),
+    Endpoint("POST", "/v1/prune", prune, OPERATORS, {200: Pruned}, Prune),
+)

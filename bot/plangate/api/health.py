@@ -1,0 +1,82 @@
+"""/healthz, /readyz and /metrics."""
+
+import asyncio
+from bisect import bisect_left
+from itertools import accumulate
+from types import SimpleNamespace
+
+from aiohttp import web
+
+from plangate.api import wire
+from plangate.core.errors import Unavailable
+from plangate.ledger.changes import Changes
+from plangate.ledger.reader import Reader
+from plangate.service.service import Service
+
+_DATABASE_SECONDS = 3
+_BUCKETS = (10, 30, 60, 300, 900, 3_600, 14_400, 86_400, float("inf"))
+
+
+class Health:
+    def __init__(self, service: Service) -> None:
+        self._service = service
+        self._decisions = [0] * len(_BUCKETS)
+        self._decision_seconds = 0.0
+
+    def hear(self, changes: Changes) -> None:
+        """Count this replica's own answers, so that the replicas' figures add up."""
+        for question in changes.settled.values():
+            if question and question.status == "answered" and question.settled_at:
+                seconds = (question.settled_at - question.created_at).total_seconds()
+                self._decisions[bisect_left(_BUCKETS, seconds)] += 1
+                self._decision_seconds += seconds
+
+    async def alive(self, request: web.Request) -> web.Response:
+        return wire.reply({"status": "ok"})
+
+    async def ready(self, request: web.Request) -> web.Response:
+        problems = [transport.problem for transport in self._service.transports.values()]
+        try:
+            async with asyncio.timeout(_DATABASE_SECONDS):
+                await self._service.ledger.check()
+        except Unavailable as error:
+            problems.append(str(error))
+        except TimeoutError:
+            problems.append("The database does not answer. Check that it runs.")
+        if any(problems):
+            raise Unavailable(" ".join(filter(None, problems)))
+        return wire.reply({"status": "ready"})
+
+    async def metrics(self, request: web.Request) -> web.Response:
+        # A server that nobody scrapes is spared this library's memory.
+        from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
+        from prometheus_client.core import (
+            CounterMetricFamily,
+            GaugeMetricFamily,
+            HistogramMetricFamily,
+        )
+
+        service = self._service
+        oldest = await service.ledger.read(Reader.oldest_job)
+        age = max((service.clock.now() - oldest).total_seconds(), 0) if oldest else 0
+        open_count = await service.ledger.read(Reader.open_count)
+        bounds = [str(float(bound)).replace("inf", "+Inf") for bound in _BUCKETS]
+        families = [
+            GaugeMetricFamily("plangate_open_questions", "Questions that are open.", open_count),
+            GaugeMetricFamily("plangate_outbox_age_seconds", "Age of the oldest unsent job.", age),
+            HistogramMetricFamily(
+                "plangate_time_to_decision_seconds",
+                "From an ask to its answer.",
+                list(zip(bounds, accumulate(self._decisions), strict=True)),
+                self._decision_seconds,
+            ),
+        ]
+        for name, transport in service.transports.items():
+            errors = CounterMetricFamily(
+                f"plangate_{name}_errors", f"Failed calls to {name}.", labels=["method", "error"]
+            )
+            for labels, count in transport.errors.items():
+                errors.add_metric(labels, count)
+            families.append(errors)
+        text = generate_latest(SimpleNamespace(collect=lambda: families))
+        return web.Response(body=text, headers={"Content-Type": CONTENT_TYPE_PLAIN_0_0_4})

@@ -1,0 +1,62 @@
+"""Bytes in and out: bodies within their limits, JSON replies and problem documents."""
+
+import asyncio
+from http import HTTPStatus
+
+from aiohttp import web
+from aiohttp.http import HttpProcessingError
+from pydantic_core import to_json
+
+from plangate.core.errors import NotJson, PlangateError, TooLarge
+from plangate.core.resources import Problem
+
+LARGEST_BODY = 1024 * 1024
+PROBLEM = "application/problem+json"
+_BODY_SECONDS = 15
+
+
+class _TooSlow(PlangateError):
+    code = "too_slow"
+    status = 408
+
+
+async def read_body(request: web.Request) -> bytes:
+    if (request.content_length or 0) > LARGEST_BODY:
+        raise _too_large()
+    try:
+        if request.content.is_eof():
+            return await request.read()
+        async with asyncio.timeout(_BODY_SECONDS):
+            return await request.read()
+    except web.HTTPRequestEntityTooLarge:
+        raise _too_large() from None
+    except TimeoutError:
+        raise _TooSlow(f"The body took over {_BODY_SECONDS} s to arrive. Send it again.") from None
+    except (web.RequestPayloadError, HttpProcessingError, ConnectionError):
+        raise NotJson(
+            "The body was cut off or badly encoded. Send it again, as plain JSON."
+        ) from None
+
+
+def _too_large() -> TooLarge:
+    return TooLarge("The body is larger than 1 MiB. Shorten it, or split it up.")
+
+
+def reply(
+    result: object, status: int = 200, content_type: str = "application/json"
+) -> web.Response:
+    return web.Response(body=to_json(result), status=status, content_type=content_type)
+
+
+def problem(status: int, code: str, detail: str) -> web.Response:
+    document: Problem = {
+        "type": "about:blank",
+        "title": HTTPStatus(status).phrase,
+        "status": status,
+        "code": code,
+        "detail": detail.encode(errors="replace").decode(),
+    }
+    response = reply(document, status, PROBLEM)
+    if status == HTTPStatus.UNAUTHORIZED:
+        response.headers["WWW-Authenticate"] = "Bearer"
+    return response

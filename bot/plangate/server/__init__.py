@@ -1,0 +1,1 @@
+"""Settings and wiring: starts and stops everything."""

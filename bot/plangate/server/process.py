@@ -1,0 +1,42 @@
+"""A server as a process of its own: limits, signals and logs."""
+
+import asyncio
+import gc
+import logging
+import resource
+import signal
+from contextlib import suppress
+
+from plangate.server.logs import log_to_stderr
+from plangate.server.server import Server
+from plangate.server.settings import Settings
+
+_log = logging.getLogger(__name__)
+
+
+def stop_on_signals() -> asyncio.Event:
+    """An event that Ctrl-C or SIGTERM sets."""
+    stop = asyncio.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    return stop
+
+
+def serve(settings: Settings) -> None:
+    log_to_stderr()
+    # Each waiting agent holds a connection, and the usual limit is 1,024.
+    with suppress(ValueError, OSError):
+        _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+    asyncio.run(_serve(settings))
+
+
+async def _serve(settings: Settings) -> None:
+    stop = stop_on_signals()
+    async with Server(settings) as server:
+        gc.freeze()  # What was loaded stays, so no collection need pause to look at it.
+        _log.info(
+            "Serving", extra={"url": server.url, "ledger": server.service.ledger.database.name}
+        )
+        await server.until(stop)
+    _log.info("Stopped")

@@ -1,0 +1,100 @@
+"""One running Plangate."""
+
+import asyncio
+from collections.abc import Coroutine
+from contextlib import AsyncExitStack
+from typing import Any, Self
+
+from plangate.api.app import Door, create_app
+from plangate.api.auth import Tokens
+from plangate.api.health import Health
+from plangate.core.clock import Clock
+from plangate.ledger.ledger import Ledger
+from plangate.ledger.urls import database_at
+from plangate.server.listener import bind, serving
+from plangate.server.settings import Settings
+from plangate.service.service import Service
+from plangate.transports.slack import http_door
+from plangate.transports.slack.bot import SlackBot
+from plangate.transports.slack.transport import SlackTransport
+from plangate.transports.slack.web import SlackWeb
+
+
+class Server:
+    """`async with Server(settings) as server:` serves at `server.url`, or raises `SetupError`."""
+
+    def __init__(self, settings: Settings, clock: Clock | None = None) -> None:
+        self._settings = settings
+        self._clock = clock or Clock()
+        self._workers: list[asyncio.Task[None]] = []
+
+    async def __aenter__(self) -> Self:
+        async with AsyncExitStack() as started:
+            await self._start(started)
+            self._started = started.pop_all()
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        await self._started.aclose()
+
+    async def until(self, stop: asyncio.Event) -> None:
+        """Return when `stop` is set. If a worker dies, raise, so that the process is restarted."""
+        stopped = asyncio.create_task(stop.wait())
+        done, _ = await asyncio.wait([stopped, *self._workers], return_when="FIRST_COMPLETED")
+        stopped.cancel()
+        for task in done:
+            task.result()
+
+    async def _start(self, started: AsyncExitStack) -> None:
+        """What is started last is stopped first: requests end before the workers and the ledger."""
+        settings, clock = self._settings, self._clock
+        settings.require_complete()
+        policy, tokens = settings.policy(), Tokens(settings.callers())
+        ledger = await started.enter_async_context(Ledger(database_at(settings.ledger_url), clock))
+        listener = started.enter_context(bind(settings.plangate_host, settings.port))
+        self.url = _url(*listener.getsockname()[:2])
+
+        web = SlackWeb(settings.slack_bot_token, settings.slack_api_url, clock)
+        slack = SlackTransport(await started.enter_async_context(web))
+        self.service = service = Service(ledger, policy, [slack], clock)
+        bot = SlackBot(
+            slack,
+            service,
+            app_token=settings.slack_app_token,
+            signing_secret=settings.slack_signing_secret,
+        )
+        await bot.check_tokens()
+        doors: dict[str, Door] = {http_door.PATH: bot.http.handle} if bot.http else {}
+        await self._add_webhooks(service)
+
+        health = Health(service)
+        started.enter_context(ledger.listening(health.hear))
+        started.push_async_callback(self._stop_workers)
+        self._work(service.run())
+        self._work(bot.run())
+        await started.enter_async_context(
+            serving(create_app(service, tokens, health, doors), listener)
+        )
+        started.callback(service.waiters.close)
+
+    async def _add_webhooks(self, service: Service) -> None:
+        url, secret = self._settings.plangate_webhook_url, self._settings.plangate_webhook_secret
+        if url and secret:
+            from plangate.service import webhooks  # Its library is loaded only if it is used.
+
+            sender = webhooks.Webhooks(service.ledger, self._clock, url, secret)
+            await sender.prepare()
+            service.duties.append(sender.run)
+            service.follower = webhooks.CURSOR
+
+    def _work(self, work: Coroutine[Any, Any, None]) -> None:
+        self._workers.append(asyncio.create_task(work))
+
+    async def _stop_workers(self) -> None:
+        for worker in self._workers:
+            worker.cancel()
+        await asyncio.gather(*self._workers, return_exceptions=True)
+
+
+def _url(host: str, port: int) -> str:
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"

@@ -1,0 +1,40 @@
+import logging
+from contextlib import AsyncExitStack
+
+import pytest
+
+from tests.support.postgres import Postgres
+from tests.support.stack import Stack
+
+
+@pytest.fixture
+async def start(tmp_path, caplog):
+    """Starts a `Stack` with the given options. The test fails if the server meets a bug."""
+    async with AsyncExitStack() as running:
+
+        async def start(folder=tmp_path, **options):
+            return await running.enter_async_context(Stack(folder, **options))
+
+        yield start
+    bugs = [record for record in caplog.get_records("call") if record.levelno >= logging.ERROR]
+    assert not bugs
+
+
+@pytest.fixture
+async def stack(start):
+    """A server on SQLite and Socket Mode, with the sandbox as `stack.slack`."""
+    return await start()
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def database_url(request, tmp_path):
+    """An empty ledger's URL, once for each database."""
+    if request.param == "postgres":
+        return request.getfixturevalue("postgres").new_database()
+    return f"sqlite:///{tmp_path}/plangate.db"
