@@ -1,0 +1,1 @@
+"""Adapters for agents and frameworks. Each loads its framework only when it is itself imported."""
