@@ -1,6 +1,5 @@
 """The `plangate` group: finds the commands, loads only the one that runs, and words its errors."""
 
-import io
 import sys
 from collections.abc import Iterator, Mapping
 from importlib import import_module
@@ -9,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from plangate.cli._output import Exit, complain
+from plangate.cli._output import Exit, complain, discard, prepare_streams
 from plangate.core.errors import PlangateError
 
 if TYPE_CHECKING:
@@ -90,19 +89,19 @@ class _Group(click.Group):
         ] + click.Command.shell_complete(self, ctx, incomplete)
 
     def invoke(self, ctx: click.Context) -> Any:
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+        prepare_streams()
         try:
             try:
                 return super().invoke(ctx)
             finally:
                 # Here click keeps a closed pipe quiet. At exit, Python would complain of it.
-                if sys.stdout:
-                    sys.stdout.flush()
+                sys.stdout.flush()
         except BrokenPipeError:
             raise
         except (PlangateError, OSError) as error:
             complain(error)
+            if isinstance(error, OSError):
+                discard(sys.stdout)
             sys.exit(Exit.ERROR)
 
     def _sections(self, ctx: click.Context) -> dict[str, dict[str, str]]:

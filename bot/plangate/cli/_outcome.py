@@ -20,13 +20,20 @@ _UNDECIDED = {
 }
 
 
+def label(question: Question) -> str:
+    """A word or two for a list."""
+    if question.status == "answered":
+        return _DECIDED.get(question.decision, "Answered")
+    return question.status.capitalize()
+
+
 def sentence(question: Question) -> str:
     if question.is_open:
         return f"Still open, until {moment(question.deadline)}."
     if question.status == "answered":
         by_quorum = question.decision == "approve" and len(question.approvals) > 1
         who = ", ".join(question.approvals) if by_quorum else question.answered_by
-        return one_line(f"{_DECIDED.get(question.decision, question.decision)} by {who}.")
+        return one_line(f"{label(question)} by {who}.")
     if question.proceed:
         return "Nobody decided in time. Going on without approval, as the fallback is warn."
     ending = _UNDECIDED.get(question.status, f"It is {question.status}.")

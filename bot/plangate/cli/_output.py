@@ -3,6 +3,7 @@
 Results go to stdout and progress to stderr.
 """
 
+import io
 import json
 import os
 import re
@@ -12,6 +13,7 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from datetime import datetime
 from enum import IntEnum
+from typing import TextIO
 
 import click
 
@@ -28,6 +30,20 @@ class Exit(IntEnum):
     UNANSWERED = 12
     CHANGES_REQUESTED = 13
     NOT_RUN = 125
+
+
+def prepare_streams() -> None:
+    """Results are UTF-8 in any locale, and a stream that the caller closed takes what it gets."""
+    sys.stdout = sys.stdout or io.StringIO()
+    sys.stderr = sys.stderr or io.StringIO()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+
+
+def discard(stream: TextIO) -> None:
+    """Give up on a stream that fails. Python would try it again at exit, and then exit 120."""
+    with suppress(OSError):
+        stream.close()
 
 
 def visible(text: str) -> str:
@@ -84,8 +100,11 @@ def tell(text: str, colour: str | None = None) -> None:
     line = visible(text)
     if colour and not os.environ.get("NO_COLOR"):
         line = click.style(line, fg=colour)
-    with suppress(OSError):
+    try:
         click.echo(line, file=sys.stderr)
+    except OSError:
+        discard(sys.stderr)
+        sys.stderr = io.StringIO()
 
 
 def warn(text: str) -> None:

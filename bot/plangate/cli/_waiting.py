@@ -65,7 +65,7 @@ class Watch:
         return question
 
     def _start_live_line(self) -> None:
-        if not (sys.stderr and sys.stderr.isatty()):
+        if not sys.stderr.isatty():
             return
         from rich.console import Console
         from rich.live import Live
@@ -78,7 +78,8 @@ class Watch:
         spinner = Spinner("dots")
 
         def draw() -> Spinner:
-            spinner.update(text=Text(_progress(self.question) if self.question else ""))
+            if self.question is not None:
+                spinner.update(text=Text(_progress(self.question)))
             return spinner
 
         live = Live(console=console, get_renderable=draw, transient=True, redirect_stdout=False)

@@ -6,7 +6,8 @@ from itertools import islice
 import click
 
 from plangate.cli import _options as options
-from plangate.cli._output import moment, say_json_list, to_json
+from plangate.cli._outcome import label
+from plangate.cli._output import say_json_list, to_json
 from plangate.cli._tables import say_table
 from plangate.client import Client, Question
 
@@ -36,18 +37,12 @@ def command(
     elif as_json:
         say_json_list(question.raw for question in questions)
     else:
-        rows = (
-            (
-                q.question_id,
-                q.decision or q.status,
-                q.kind,
-                q.thread_id,
-                moment(q.created_at),
-                q.title,
-            )
-            for q in questions
-        )
-        say_table(("Id", "Status", "Kind", "Task", "Asked", "Title"), rows, empty="No questions.")
+        say_table(("Id", "Status", "Asked", "Title"), map(_row, questions), empty="No questions.")
+
+
+def _row(question: Question) -> tuple[str, ...]:
+    asked = f"{question.created_at.astimezone():%Y-%m-%d %H:%M}"
+    return question.question_id, label(question), asked, question.title or question.thread_id
 
 
 def _batch(questions: Iterable[Question]) -> object:

@@ -1,9 +1,10 @@
 """Checking that an approval covers what is about to be done."""
 
-import hashlib
+import unicodedata
 from collections.abc import Iterator, Mapping
+from itertools import zip_longest
 
-from plangate.client._protocol import Api, Flow, Page, utf8
+from plangate.client._protocol import Api, Flow, Page
 from plangate.client._questions import get, list_
 from plangate.client._results import Question, Verification
 from plangate.client._tasks import task
@@ -42,7 +43,7 @@ def _mismatches(
     if question.decision != "approve" or not question.proceed:
         yield f"Nobody approved it: the decision is {question.decision or 'none'}."
     if not _same_plan(question, plan):
-        yield f"This plan ({_digest(plan)}) is not the approved one ({question.digest})."
+        yield f"This plan is not the approved one: {_difference(question.plan or '', plan)}."
     if question.route != route:
         yield f"It was approved on the route {question.route!r}, not on {route!r}."
     for name, value in context.items():
@@ -54,17 +55,24 @@ def _mismatches(
 
 def _same_plan(question: Question, plan: str) -> bool:
     """The asker and the checker may have the file with different line endings, or a BOM."""
-    if question.digest == _digest(plan):
-        return True
     return question.plan is not None and _as_read(question.plan) == _as_read(plan)
+
+
+def _difference(approved: str, plan: str) -> str:
+    """Where to look, and what for if the eye would miss it."""
+    ours, theirs = _as_read(approved), _as_read(plan)
+    pairs = zip_longest(ours.split("\n"), theirs.split("\n"))
+    line = next((number for number, (a, b) in enumerate(pairs, 1) if a != b), 1)
+    where = f"they first differ on line {line}"
+    if ours.split() == theirs.split():
+        return f"{where}, and only in spaces or line breaks"
+    if unicodedata.normalize("NFC", ours) == unicodedata.normalize("NFC", theirs):
+        return f"{where}, and only in how accents are encoded"
+    return where
 
 
 def _as_read(plan: str) -> str:
     return plan.removeprefix("\ufeff").replace("\r\n", "\n")
-
-
-def _digest(plan: str) -> str:
-    return f"sha256:{hashlib.sha256(utf8(plan)).hexdigest()}"
 
 
 def _too_old(question: Question, max_age: int | None, now: float) -> str | None:
