@@ -30,6 +30,7 @@ class Watch:
 
     def __init__(self, cleanup: ExitStack) -> None:
         self.question: Question | None = None
+        self.interrupted = False  # It can be true even though the client's call returned.
         self._cleanup = cleanup
         self._live = False
 
@@ -47,7 +48,9 @@ class Watch:
         """The question after an interrupted ask. Raises unless it has ended without proceeding."""
         question = self.question
         if question is None:
-            raise PlangateError("Interrupted before the server named a question.")
+            raise PlangateError(
+                "Interrupted. `plangate list --status open` shows what still waits."
+            )
         if question.is_open:
             raise PlangateError(
                 f"Interrupted, but {question.question_id} could not be withdrawn and may still be "
@@ -90,17 +93,17 @@ class Watch:
 @contextmanager
 def watching() -> Iterator[Watch]:
     """Inside, the first signal to stop is a `KeyboardInterrupt`, which ends the block quietly."""
-    interrupted = False
+    cleanup = ExitStack()
+    watch = Watch(cleanup)
 
     def interrupt(_number: int) -> None:
         # Wrappers such as `timeout` deliver a signal twice. That must not cut a withdrawal short.
-        nonlocal interrupted
-        if not interrupted:
-            interrupted = True
+        if not watch.interrupted:
+            watch.interrupted = True
             raise KeyboardInterrupt
 
-    with suppress(KeyboardInterrupt), handling(_STOPS, interrupt), ExitStack() as cleanup:
-        yield Watch(cleanup)
+    with suppress(KeyboardInterrupt), handling(_STOPS, interrupt), cleanup:
+        yield watch
 
 
 def _progress(question: Question) -> str:

@@ -55,4 +55,6 @@ def command(
         question = client.ask(
             plan, questions=prompts or None, wait=not no_wait, on_update=watch, **fields
         )
-    finish(watch.withdrawn() if question is None else question, as_json=as_json)
+    if question is None or watch.interrupted:
+        question = watch.withdrawn()
+    finish(question, as_json=as_json)

@@ -45,7 +45,7 @@ def command(phase: str, plan_file: str | None, no_wait: bool, as_json: bool, **f
     client, result = Client(), None
     with watching() as watch:
         result = client.gate(phase, plan=plan, wait=not no_wait, on_update=watch, **fields)
-    if result is None:
+    if result is None or watch.interrupted:
         question = watch.withdrawn()
         gate = question.raw.get("gate")
         raw = {"gate": gate, "question": question.raw, "proceed": False, "trace": None}

@@ -90,7 +90,7 @@ def _ask(
             on_update=watch,
             **fields,
         )
-    return watch.withdrawn() if question is None else question
+    return watch.withdrawn() if question is None or watch.interrupted else question
 
 
 def _run(client: Client, thread_id: str, argv: list[str]) -> int:

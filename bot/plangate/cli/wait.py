@@ -17,7 +17,7 @@ def command(question_id: str, timeout: int | None, as_json: bool) -> None:
     client, question = Client(), None
     with watching() as watch:
         question = client.wait(question_id, timeout=timeout, on_update=watch)
-    if question is None:
+    if question is None or watch.interrupted:
         question = watch.question
         if question is None or question.proceed:  # An interrupted wait never says "go on".
             raise click.Abort

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterator, Mapping
+from io import StringIO
 from itertools import zip_longest
 
 from plangate.client._protocol import Api, Flow, Page
@@ -61,7 +62,7 @@ def _same_plan(question: Question, plan: str) -> bool:
 def _difference(approved: str, plan: str) -> str:
     """Where to look, and what for if the eye would miss it."""
     ours, theirs = _as_read(approved), _as_read(plan)
-    pairs = zip_longest(ours.split("\n"), theirs.split("\n"))
+    pairs = zip_longest(StringIO(ours), StringIO(theirs))
     line = next((number for number, (a, b) in enumerate(pairs, 1) if a != b), 1)
     where = f"they first differ on line {line}"
     if ours.split() == theirs.split():
