@@ -54,6 +54,3 @@ class Database(ABC):
         """Pass on other replicas' changes, and whether this one leads, until cancelled."""
         lead(True)
         await asyncio.Event().wait()
-
-    async def restart_serial(self, connection: Connection, table: str, column: str) -> None:  # noqa: B027
-        """Make the next key follow those that were copied in."""

@@ -8,14 +8,14 @@ import itertools
 import logging
 import re
 import secrets
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from contextlib import asynccontextmanager, contextmanager, suppress
 from functools import cache
 from typing import Any
 from urllib.parse import urlsplit
 
 import asyncpg
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, ValidationError
 
 from plangate.core.errors import SetupError, Unavailable
 from plangate.ledger.changes import Changes
@@ -23,22 +23,30 @@ from plangate.ledger.database import Connection, Database, Row, T, Work
 
 _log = logging.getLogger(__name__)
 
+_OLDEST_VERSION = 14
 _WRITER_LOCK = 0x706C_616E_6701
 _LEADER_LOCK = 0x706C_616E_6702
 _CHANNEL = "plangate"
 _LONGEST_NOTIFICATION = 7_900
+_STATEMENT_SECONDS = 10
+_LOCK_SECONDS = 2
+# A leader gives up after a heartbeat and its patience: before its silence lets another lead.
 _HEARTBEAT_SECONDS = 1
 _PATIENCE_SECONDS = 3
-_SETTINGS = {
-    "application_name": "plangate",
-    "search_path": "plangate",
-    "synchronous_commit": "on",
-    # A frozen or cut-off replica must not keep the writers' lock.
-    "idle_in_transaction_session_timeout": "5s",
-}
+_SILENCE_SECONDS = 5
+
 _OUTAGES = (OSError, asyncpg.InterfaceError, asyncpg.InternalClientError, asyncpg.PostgresError)
 _OUR_FAULTS = (asyncpg.IntegrityConstraintViolationError, asyncpg.DataError)
 _NOTIFICATION = TypeAdapter(tuple[str, Changes])
+
+_BEGIN = f"BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock({_WRITER_LOCK})"
+# idle_in_transaction_session_timeout would miss a replica that stops within a statement.
+_END_SILENT_WRITER = f"""
+    SELECT pg_terminate_backend(pid) FROM pg_locks JOIN pg_stat_activity USING (pid)
+    WHERE locktype = 'advisory' AND granted AND datname = current_database()
+    AND ((classid::bigint << 32) | objid::bigint) = {_WRITER_LOCK}
+    AND wait_event_type = 'Client' AND state_change < now() - make_interval(secs => $1)
+"""
 
 
 @cache
@@ -47,15 +55,20 @@ def _numbered(sql: str) -> str:
     return re.sub(r"\?", lambda _: f"${next(numbers)}", sql)
 
 
-async def _guarded(call: Callable[[], Awaitable[T]]) -> T:
+def _why(error: BaseException) -> str:
+    # Later lines may quote a row.
+    return str(error).partition("\n")[0].rstrip(".") or "it did not answer in time"
+
+
+@contextmanager
+def _outages() -> Iterator[None]:
     try:
-        return await call()
+        yield
     except _OUR_FAULTS:
         raise
     except _OUTAGES as error:
         raise Unavailable(
-            f"The database can't be used ({str(error) or 'it did not answer in time'}). "
-            "Try again shortly."
+            f"The database can't be used ({_why(error)}). Try again shortly."
         ) from error
 
 
@@ -65,29 +78,63 @@ class _Connection:
         self._replica = replica
 
     async def fetch(self, sql: str, *values: object) -> Sequence[Row]:
-        rows: Sequence[Row] = await _guarded(lambda: self._raw.fetch(_numbered(sql), *values))
+        with _outages():
+            rows: Sequence[Row] = await self._raw.fetch(_numbered(sql), *values)
         return rows
 
     async def execute(self, sql: str, *values: object) -> int:
-        status: str = await _guarded(lambda: self._raw.execute(_numbered(sql), *values))
+        with _outages():
+            status: str = await self._raw.execute(_numbered(sql), *values)
         count = status.rpartition(" ")[2]
         return int(count) if count.isdigit() else 0
 
     async def execute_many(self, sql: str, rows: Sequence[Row]) -> None:
-        await _guarded(lambda: self._raw.executemany(_numbered(sql), rows))
+        with _outages():
+            await self._raw.executemany(_numbered(sql), rows)
 
     async def announce(self, changes: Changes) -> None:
         brief = Changes(
-            dict.fromkeys(changes.settled), changes.threads, changes.jobs, changes.due_at
+            dict.fromkeys(changes.settled),
+            changes.threads,
+            changes.jobs,
+            changes.due_at,
+            changes.unknown,
         )
         payload = _NOTIFICATION.dump_json((self._replica, brief))
         if len(payload) > _LONGEST_NOTIFICATION:
             payload = _NOTIFICATION.dump_json((self._replica, Changes(unknown=True)))
         await self.execute(f"SELECT pg_notify('{_CHANNEL}', ?)", payload.decode())
 
+    async def begin(self) -> None:
+        """Wait for this writer's turn. A frozen or cut-off replica is made to give up its own."""
+        with _outages():
+            async with asyncio.timeout(_STATEMENT_SECONDS):
+                while True:
+                    with suppress(asyncpg.LockNotAvailableError):
+                        await self._raw.execute(_BEGIN)
+                        return
+                    await self._raw.execute("ROLLBACK")
+                    await self._raw.execute(_END_SILENT_WRITER, _SILENCE_SECONDS)
 
-async def _keep_session(connection: object) -> None:
-    """No session state is set, so the pool's reset would be a round trip for nothing."""
+    async def commit(self) -> None:
+        with _outages():
+            status = await self._raw.execute("COMMIT")
+        # After a statement that failed, PostgreSQL takes COMMIT for ROLLBACK, with no error.
+        if status != "COMMIT":
+            raise RuntimeError("Work on the ledger went on after one of its statements failed.")
+
+
+async def _set_up_session(raw: Any) -> None:
+    # As options of the connection, these would be refused or dropped by a session pooler.
+    await raw.execute(
+        "SET application_name = plangate; SET search_path = plangate; "
+        f"SET synchronous_commit = on; SET lock_timeout = '{_LOCK_SECONDS}s'; "
+        f"SET tcp_user_timeout = '{_SILENCE_SECONDS}s'"
+    )
+
+
+async def _keep_session(raw: object) -> None:
+    """The pool's own reset would undo the settings, and cost a round trip."""
 
 
 class Postgres(Database):
@@ -97,6 +144,7 @@ class Postgres(Database):
     def __init__(self, url: str) -> None:
         self._url = url
         self._replica = secrets.token_hex(8)
+        self._following = True
         address = urlsplit(url)
         self.name = f"PostgreSQL at {address.netloc.rpartition('@')[2]}{address.path}"
 
@@ -107,30 +155,47 @@ class Postgres(Database):
                 min_size=1,
                 max_size=6,
                 timeout=_PATIENCE_SECONDS,
-                command_timeout=15,
-                server_settings=_SETTINGS,
+                command_timeout=_STATEMENT_SECONDS,
+                init=_set_up_session,
                 reset=_keep_session,
             )
-        except (*_OUTAGES, ValueError) as error:
-            # The words for a malformed URL may quote its password.
-            why = "its URL is malformed" if isinstance(error, ValueError) else str(error)
+        except _OUTAGES as error:
             raise SetupError(
-                f"The database can't be reached: {why or 'it did not answer in time'}. "
-                "Check that PostgreSQL runs, and check PLANGATE_DATABASE_URL."
+                f"The database can't be reached: {_why(error)}. "
+                "Check that PostgreSQL runs, and check its URL (PLANGATE_DATABASE_URL)."
+            ) from None
+        except (ValueError, OverflowError, IndexError):
+            # Their words may quote the password.
+            raise SetupError(
+                "The database URL is malformed. Check its host, its port and its options."
             ) from None
         try:
-            await self.write(self._create_schema)
-        except Unavailable as error:
+            await self.write(self._prepare)
+        except BaseException:
             await self.close()
-            raise SetupError(
-                f"The schema plangate can't be made in {self.name} ({error.__cause__}). "
-                "Grant the user CREATE on the database, or make the schema for them."
-            ) from None
+            raise
 
-    @staticmethod
-    async def _create_schema(connection: Connection) -> None:
+    async def _prepare(self, connection: Connection) -> None:
+        ((version, encoding, has_schema, may_create),) = await connection.fetch(
+            "SELECT current_setting('server_version_num')::int / 10000, getdatabaseencoding(), "
+            "to_regnamespace('plangate') IS NOT NULL, coalesce("
+            "has_schema_privilege(to_regnamespace('plangate')::oid, 'USAGE'), "
+            "has_database_privilege(current_database(), 'CREATE'))"
+        )
+        if version < _OLDEST_VERSION:
+            raise SetupError(f"{self.name} is version {version}. Use {_OLDEST_VERSION} or later.")
+        if encoding not in ("UTF8", "SQL_ASCII"):
+            raise SetupError(
+                f"{self.name} is encoded in {encoding}, which can't hold every plan. "
+                "Make the database with ENCODING 'UTF8'."
+            )
+        if not may_create:
+            raise SetupError(
+                f"The user may not make or use the schema plangate in {self.name}. "
+                "Grant them CREATE on the database, or make them that schema's owner."
+            )
         # IF NOT EXISTS would need the right to create even where the schema is there.
-        if not await connection.fetch("SELECT 1 FROM pg_namespace WHERE nspname = 'plangate'"):
+        if not has_schema:
             await connection.execute("CREATE SCHEMA plangate")
 
     async def close(self) -> None:
@@ -138,12 +203,19 @@ class Postgres(Database):
 
     @asynccontextmanager
     async def _connection(self) -> AsyncIterator[_Connection]:
-        raw = await _guarded(lambda: self._pool.acquire(timeout=_PATIENCE_SECONDS * 2))
+        with _outages():
+            raw = await self._pool.acquire(timeout=_PATIENCE_SECONDS * 2)
         try:
             yield _Connection(raw, self._replica)
+        except (Unavailable, asyncio.CancelledError):
+            # To mend it, the pool would wait on a database that may be hung, or be a standby now.
+            with suppress(asyncpg.InterfaceError):
+                raw.terminate()
+            raise
         finally:
-            # The pool rolls back what was left open, and drops a connection that is broken.
-            await _guarded(lambda: self._pool.release(raw, timeout=_PATIENCE_SECONDS))
+            # A failure here must hide neither a commit nor a cancellation.
+            with suppress(*_OUTAGES):
+                await self._pool.release(raw, timeout=_PATIENCE_SECONDS)
 
     async def read(self, work: Work[T]) -> T:
         async with self._connection() as connection:
@@ -151,10 +223,7 @@ class Postgres(Database):
 
     async def write(self, work: Work[T]) -> T:
         async with self._connection() as connection:
-            await connection.execute(
-                "BEGIN ISOLATION LEVEL READ COMMITTED; "
-                f"SELECT pg_advisory_xact_lock({_WRITER_LOCK})"
-            )
+            await connection.begin()
             try:
                 result = await work(connection)
             except Unavailable:
@@ -162,7 +231,7 @@ class Postgres(Database):
             except Exception:
                 await connection.execute("ROLLBACK")
                 raise
-            await connection.execute("COMMIT")
+            await connection.commit()
             return result
 
     async def follow(self, hear: Callable[[Changes], None], lead: Callable[[bool], None]) -> None:
@@ -170,40 +239,42 @@ class Postgres(Database):
             try:
                 await self._follow_until_lost(hear, lead)
             except _OUTAGES as error:
-                _log.warning("Lost the database, and reconnecting: %s", str(error) or "no answer")
+                if self._following:
+                    _log.warning("Lost the database, and reconnecting: %s", _why(error))
+                self._following = False
             lead(False)
             await asyncio.sleep(_HEARTBEAT_SECONDS)
 
     async def _follow_until_lost(
         self, hear: Callable[[Changes], None], lead: Callable[[bool], None]
     ) -> None:
-        def notified(_connection: object, _pid: int, _channel: str, payload: Any) -> None:
-            replica, changes = _NOTIFICATION.validate_json(payload)
-            if replica != self._replica:
-                hear(changes)
-
         raw = await asyncpg.connect(
-            self._url,
-            timeout=_PATIENCE_SECONDS,
-            command_timeout=_PATIENCE_SECONDS,
-            # PostgreSQL ends the session, and so the lead, of a replica whose heartbeat stops.
-            server_settings=_SETTINGS | {"idle_session_timeout": "5s"},
+            self._url, timeout=_PATIENCE_SECONDS, command_timeout=_PATIENCE_SECONDS
         )
         try:
+            await _set_up_session(raw)
+            # PostgreSQL ends the session, and so the lead, of a replica whose heartbeat stops.
+            await raw.execute(f"SET idle_session_timeout = '{_SILENCE_SECONDS}s'")
             raw.add_termination_listener(lambda _: lead(False))
-            await raw.add_listener(_CHANNEL, notified)
+            await raw.add_listener(_CHANNEL, lambda *message: self._notified(message[-1], hear))
+            if not self._following:
+                _log.info("Reached the database again")
+            self._following = True
             hear(Changes(unknown=True))  # Nothing was heard until now.
-            leading = False
-            while True:
-                beat = "true" if leading else f"pg_try_advisory_lock({_LEADER_LOCK})"
-                leading = await raw.fetchval(f"SELECT {beat}")
-                lead(leading)
+            while not await raw.fetchval(f"SELECT pg_try_advisory_lock({_LEADER_LOCK})"):  # noqa: ASYNC110
                 await asyncio.sleep(_HEARTBEAT_SECONDS)
+            _log.info("Leading")
+            lead(not raw.is_closed())
+            while True:
+                await asyncio.sleep(_HEARTBEAT_SECONDS)
+                await raw.execute("SELECT")  # One message: there is no middle to freeze in.
         finally:
             raw.terminate()
 
-    async def restart_serial(self, connection: Connection, table: str, column: str) -> None:
-        await connection.fetch(
-            f"SELECT setval(pg_get_serial_sequence('{table}', '{column}'), max({column})) "
-            f"FROM {table}"
-        )
+    def _notified(self, payload: Any, hear: Callable[[Changes], None]) -> None:
+        try:
+            replica, changes = _NOTIFICATION.validate_json(payload)
+        except ValidationError:
+            replica, changes = None, Changes(unknown=True)  # From another release, in an upgrade.
+        if replica != self._replica:
+            hear(changes)

@@ -1,12 +1,17 @@
 """Numbered migrations. A file in migrations/ is never changed once it is released."""
 
 import re
+from functools import partial
 from importlib.resources import files
 
 from plangate.core.errors import SetupError
 from plangate.ledger.database import Connection, Database
 
-_MIGRATIONS = sorted(files(__package__).joinpath("migrations").iterdir(), key=lambda f: f.name)
+_FILES = files(__package__).joinpath("migrations").iterdir()
+# An editor's backup, or a Finder's notes, must not count as a migration.
+_MIGRATIONS = sorted(
+    (file for file in _FILES if re.fullmatch(r"\d{4}_\w+\.sql", file.name)), key=lambda f: f.name
+)
 VERSION = len(_MIGRATIONS)
 
 
@@ -25,25 +30,28 @@ async def version(database: Database, connection: Connection) -> int:
     if "plangate_schema" not in tables:
         raise no_ledger(database)
     ((found,),) = await connection.fetch("SELECT max(version) FROM plangate_schema")
+    if not isinstance(found, int):
+        raise no_ledger(database)
     if found > VERSION:
         raise SetupError(
             f"{database.name} has schema {found}, and this Plangate knows only up to {VERSION}. "
             "Upgrade Plangate, or restore a backup from before the upgrade."
         )
-    return int(found)
+    return found
 
 
 async def migrate(database: Database) -> None:
     """Bring the schema up to date, in one transaction. Replicas that start together take turns."""
+    await database.write(partial(upgrade, database))
 
-    async def work(connection: Connection) -> None:
-        found = await version(database, connection)
-        if not found:
-            await connection.execute("CREATE TABLE plangate_schema (version INTEGER PRIMARY KEY)")
-        for number, migration in enumerate(_MIGRATIONS[found:], found + 1):
-            script = re.sub("--.*", "", migration.read_text("utf-8"))
-            for statement in filter(str.strip, script.split(";")):
-                await connection.execute(statement.replace("{serial}", database.serial))
-            await connection.execute("INSERT INTO plangate_schema VALUES (?)", number)
 
-    await database.write(work)
+async def upgrade(database: Database, connection: Connection) -> None:
+    """`migrate`, within a transaction that has begun."""
+    found = await version(database, connection)
+    if not found:
+        await connection.execute("CREATE TABLE plangate_schema (version INTEGER PRIMARY KEY)")
+    for number, migration in enumerate(_MIGRATIONS[found:], found + 1):
+        script = re.sub("--.*", "", migration.read_text("utf-8"))
+        for statement in filter(str.strip, script.split(";")):
+            await connection.execute(statement.replace("{serial}", database.serial))
+        await connection.execute("INSERT INTO plangate_schema VALUES (?)", number)

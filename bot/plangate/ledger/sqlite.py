@@ -6,6 +6,7 @@ import os
 import sqlite3
 from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack, closing
+from functools import partial
 from pathlib import Path
 from typing import Any, cast
 
@@ -66,7 +67,10 @@ class _Thread(aiosqlite.Connection):
     """Runs a whole piece of work in one hop, since a hop costs more than a statement does."""
 
     def __init__(self, path: Path) -> None:
-        super().__init__(lambda: sqlite3.connect(path, isolation_level=None), iter_chunk_size=1)
+        uri = f"{path.as_uri()}?mode=rw"  # Never makes the file, whose mode would be too wide.
+        super().__init__(
+            lambda: sqlite3.connect(uri, uri=True, isolation_level=None), iter_chunk_size=1
+        )
 
     async def run(self, work: Callable[[_Connection], Any]) -> Any:
         return await self._execute(self._finish, work)  # type: ignore[no-untyped-call]
@@ -99,7 +103,7 @@ class Sqlite(Database):
                 self._reader = _Thread(self.path)
                 await opened.enter_async_context(self._reader)
             except (OSError, sqlite3.Error, Unavailable) as error:
-                raise self._explain(error.__cause__ or error) from None
+                raise self._explain(error) from None
             self._opened = opened.pop_all()
 
     def _lock(self, opened: AsyncExitStack) -> None:
@@ -117,17 +121,38 @@ class Sqlite(Database):
         await connection.execute("PRAGMA temp_store = MEMORY")  # Savepoints need no file.
 
     def _explain(self, error: BaseException) -> SetupError:
+        error = error.__cause__ or error
         if isinstance(error, BlockingIOError):
             return SetupError(
                 f"Another server is using {self.name}. Stop it, or use PostgreSQL to run several."
             )
         if getattr(error, "sqlite_errorname", "") == "SQLITE_NOTADB":
             return schema.no_ledger(self)
+        if getattr(error, "sqlite_errorname", "") == "SQLITE_CORRUPT":
+            return SetupError(f"{self.name} is damaged, and was left alone. Restore a backup.")
         why = getattr(error, "strerror", None) or error
         return SetupError(
             f"{self.name} can't be opened for writing ({why}). "
             "Point PLANGATE_DATABASE_URL at a file in a folder that you may write to."
         )
+
+    async def snapshot(self, into: Path) -> None:
+        """Write the ledger, as of one commit, into an empty file. It need not be open here.
+
+        Raises `SetupError` if the ledger can't be read, and `OSError` if `into` can't be written.
+        """
+        async with AsyncExitStack() as opened:
+            try:
+                thread = _Thread(self.path)
+                await opened.enter_async_context(thread)
+                if not await thread.run(partial(schema.version, self)):
+                    raise schema.no_ledger(self)
+            except (sqlite3.Error, Unavailable) as error:
+                raise self._explain(error) from None
+            try:
+                await thread.run(lambda connection: connection.execute("VACUUM INTO ?", str(into)))
+            except Unavailable as error:
+                raise OSError(None, str(error.__cause__)) from None
 
     async def close(self) -> None:
         await self._opened.aclose()
