@@ -1,0 +1,168 @@
+"""One chaos run: set the stage, let it all happen, wait for calm, and gather the evidence."""
+
+import asyncio
+import random
+import re
+import shutil
+import signal
+import tempfile
+import time
+from collections import Counter, defaultdict
+from contextlib import AsyncExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from unittest import mock
+
+import aiohttp
+import yaml
+
+from plangate import AsyncClient
+from plangate.sandbox import Sandbox
+from tests.chaos.cast import Cast
+from tests.chaos.disk import Tmpfs, disk_at
+from tests.chaos.havoc import MachineHavoc, SlackHavoc
+from tests.chaos.record import APPROVERS, Card, Evidence
+from tests.support.postgres import Postgres
+from tests.support.processes import ServerProcess
+from tests.support.stack import AGENT, OPERATOR, READER
+
+_PAIR = {"channel": "C0PROD", "approvers": list(APPROVERS), "quorum": 2, "allow_warn": True}
+_BUG = re.compile(r'^.*"level": "(?:error|critical)".*$', re.MULTILINE)
+_MOST_AGENTS = 100
+_TIME_TO_DRAIN = 90
+
+
+@dataclass(frozen=True)
+class Options:
+    database: str
+    questions: int = 10_000
+    kills: int = 100
+    seed: int = 1
+    minutes: float = 30
+    mount: bool = True
+    logs: Path | None = None
+
+
+class Run:
+    """`async with Run(options) as run: evidence = await run.play()`. It leaves nothing behind."""
+
+    def __init__(self, options):
+        self.options = options
+        self.cast = None
+
+    async def __aenter__(self):
+        async with AsyncExitStack() as stack:
+            await self._set_stage(stack)
+            self._stack = stack.pop_all()
+        return self
+
+    async def __aexit__(self, *exception):
+        await self._stack.aclose()
+
+    @property
+    def tally(self):
+        return Counter({**self._machines.tally, **self._weather.tally})
+
+    async def _set_stage(self, stack):
+        options = self.options
+        folder = _folder(stack)
+        url, disk, postgres = _database(stack, folder / "disk", options)
+        self._slack = slack = await stack.enter_async_context(Sandbox())
+        session = await stack.enter_async_context(aiohttp.ClientSession())
+        self._servers = [
+            ServerProcess(slack, session, folder, PLANGATE_DATABASE_URL=url)
+            for _ in range(3 if postgres else 1)
+        ]
+        stack.push_async_callback(self._stop_servers)
+        agents, operators = [
+            [await stack.enter_async_context(AsyncClient(s.url, token)) for s in self._servers]
+            for token in (AGENT, OPERATOR)
+        ]
+        self._reader = AsyncClient(self._servers[0].url, READER)
+        self.cast = Cast(slack, agents, operators, options.seed)
+        self._weather = SlackHavoc(slack, random.Random(f"{options.seed}/slack"))
+        dice = random.Random(f"{options.seed}/machines")
+        self._machines = MachineHavoc(self._servers, disk, postgres, dice)
+
+    async def _stop_servers(self):
+        for server in self._servers:
+            if server.process:
+                await server.stop(signal.SIGKILL)
+                if self.options.logs:
+                    shutil.copy(server.log, self.options.logs)
+
+    async def play(self):
+        options, mishaps = self.options, []
+        try:
+            async with asyncio.timeout(options.minutes * 60):
+                await self._storm()
+        except TimeoutError:
+            mishaps.append(f"it did not finish in {options.minutes:g} minutes")
+        async with asyncio.timeout(_TIME_TO_DRAIN * 3):
+            await self._machines.revive()
+            if not await self._drained():
+                mishaps.append(f"the outbox was not empty after {_TIME_TO_DRAIN} s of calm")
+            return await self._evidence(mishaps + self._machines.mishaps + self.cast.mishaps)
+
+    async def _storm(self):
+        options, calm = self.options, asyncio.Event()
+        await self._machines.revive()
+        async with asyncio.TaskGroup() as group:
+            for _ in range(min(_MOST_AGENTS, options.questions // 4 + 1)):
+                group.create_task(self.cast.work())
+            group.create_task(self._weather.run(calm))
+            await self._machines.run(self.cast.cases, options.questions, options.kills)
+            self.cast.resting = True
+            calm.set()
+
+    async def _drained(self):
+        give_up = time.monotonic() + _TIME_TO_DRAIN
+        while time.monotonic() < give_up:
+            metrics = (await self._servers[0].request("GET", "/metrics")).text
+            if re.search(r"^plangate_outbox_\w*age\w* 0(\.0)?$", metrics, re.MULTILINE):
+                return True
+            await asyncio.sleep(0.1)
+        return False
+
+    async def _evidence(self, mishaps):
+        questions = [question.raw async for question in self._reader.list()]
+        events = [event.raw async for event in self._reader.events()]
+        cards = {q["question_id"]: self._cards(q["question_id"]) for q in questions}
+        headlines = defaultdict(set)
+        for call in self._slack.calls:
+            if call.method in ("chat.postMessage", "chat.update") and (
+                match := re.match(r"([\w ]+): (task-\d+-turn-\d+)", call.args["text"])
+            ):
+                headlines[match[2]].add(match[1])
+        for server in self._servers:
+            bugs = _BUG.findall(server.log.read_text())
+            mishaps += [f"a server logged {line[-600:]}" for line in bugs]
+        return Evidence(self.cast.cases, questions, events, cards, headlines, mishaps)
+
+    def _cards(self, question_id):
+        return [
+            Card(card.ts, card.shown, card.buttons, self._files(card))
+            for card in self._slack.cards(f"plangate:{question_id}")
+        ]
+
+    def _files(self, card):
+        return [(float(m.ts), file.text) for m in self._slack.thread(card) for file in m.files]
+
+
+def _folder(stack):
+    folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="plangate-chaos-")))
+    folder.chmod(0o755)  # PostgreSQL runs as another user.
+    (folder / "plangate.yml").write_text(yaml.safe_dump({"routes": {"pair": _PAIR}}))
+    return folder
+
+
+def _database(stack, folder, options):
+    """The ledger's URL, the disk that it is on if that can be filled, and any PostgreSQL."""
+    folder.mkdir()
+    size = 2**28 + options.questions * 2**17
+    disk = stack.enter_context(disk_at(folder, size, mount=options.mount))
+    if options.database == "sqlite":
+        return f"sqlite:///{folder}/plangate.db", disk, None
+    with mock.patch("tempfile.tempdir", str(folder)):
+        postgres = stack.enter_context(Postgres())
+    return postgres.new_database(), disk if isinstance(disk, Tmpfs) else None, postgres
