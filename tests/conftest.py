@@ -16,8 +16,9 @@ async def start(tmp_path, caplog):
             return await running.enter_async_context(Stack(folder, **options))
 
         yield start
-    bugs = [record for record in caplog.get_records("call") if record.levelno >= logging.ERROR]
-    assert not bugs
+    errors = [record for record in caplog.get_records("call") if record.levelno >= logging.ERROR]
+    # aiohttp's server logs a client's malformed request as an error.
+    assert not [record for record in errors if record.name != "aiohttp.server"]
 
 
 @pytest.fixture

@@ -72,7 +72,10 @@ def _task(view: CardView, room: int) -> list[Block]:
     if not view.task:
         return []
     hint_room = max(room - _TASK_BYTES, _SHORTEST_HINT_BYTES)
-    return [*standing(view.task, hint_room, "Task now: "), el.divider()]
+    return [
+        *standing(view.task, hint_room, "Task now: ", is_open_card=not view.outcome),
+        el.divider(),
+    ]
 
 
 def _outcome(view: CardView, room: int) -> list[Block]:

@@ -57,12 +57,16 @@ def state(view: TaskView) -> tuple[str, str]:
     return "📋", shorten(view.last_outcome or "Nothing reported yet", 160)
 
 
-def standing(view: TaskView, hint_room: int, lead: str = "") -> list[Block]:
+def standing(
+    view: TaskView, hint_room: int, lead: str = "", *, is_open_card: bool = False
+) -> list[Block]:
     """The stance with its hint, and Continue and Start over or who pressed one."""
     icon, words = state(view)
     line = [text(f"{icon} {lead}"), text(words, "bold")]
     if view.stance and view.stance.hint:
         line.append(text("\n" + shorten(view.stance.hint, hint_room)))
+    if view.has_open and not is_open_card:
+        line.append(text("\nThe open card is in the task's thread.", "bold"))
     if view.retried:
         who, choice = view.retried
         line += [text("\n"), person(who), text(f" chose {_RETRIES[choice]}.")]

@@ -73,6 +73,7 @@ class TaskView:
     """Shown when there is no stance, as in "Approved"."""
     turns: int = 0
     url: str | None = None
+    has_open: bool = False
     retry: str | None = None
     """If set, Continue and Start over are offered, and carry this as their value."""
     retried: tuple[Who, Literal["continue", "start_over"]] | None = None

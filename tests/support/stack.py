@@ -184,12 +184,21 @@ class Stack(Api):
 
     async def quiet(self):
         """Wait until Slack has delivered all its events, and the outbox is empty."""
+        await eventually(self._outbox_is_empty)
+
+    async def hurry(self):
+        """`quiet`, moving the clock a second at a time through the outbox's waits."""
 
         async def is_empty():
-            await self.slack.settle()
-            return await self.server.service.ledger.read(Reader.oldest_job) is None
+            self.clock.advance(1)
+            await asyncio.sleep(0.02)
+            return await self._outbox_is_empty()
 
         await eventually(is_empty)
+
+    async def _outbox_is_empty(self):
+        await self.slack.settle()
+        return await self.server.service.ledger.read(Reader.oldest_job) is None
 
     def client_environment(self, token=AGENT):
         """For a client or a command. Run blocking ones in a thread or a subprocess."""

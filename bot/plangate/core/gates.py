@@ -38,8 +38,12 @@ def _switch(value: object) -> object:
     return value
 
 
-_Threshold = Annotated[Literal["off", Level], ANY_CASE, BeforeValidator(_level)]
-_Switch = Annotated[bool, BeforeValidator(_switch)]
+_Threshold = Annotated[
+    Literal["off", Level],
+    ANY_CASE,
+    BeforeValidator(_level, json_schema_input_type=Literal["off", Level, False] | None),
+]
+_Switch = Annotated[bool, BeforeValidator(_switch, json_schema_input_type=bool | str | None)]
 _Claim = Annotated[Level, ANY_CASE] | None
 
 
@@ -111,16 +115,16 @@ def _risk(settings: GateSettings, claims: GateCheck) -> tuple[bool, str]:
     if limit == "off":
         return False, "block_on_risk is off"
     if risk is None:
-        return False, "the agent claims no risk class"
+        return False, "no risk class is given"
     fired = _LEVELS.index(risk) >= _LEVELS.index(limit)
-    return fired, f"the agent claims {risk} risk, {'at or above' if fired else 'below'} {limit}"
+    return fired, f"{risk} risk, where {limit} and above is blocked"
 
 
 def _memory(settings: GateSettings, claims: GateCheck) -> tuple[bool, str]:
     if not settings.require_memory_hits:
         return False, "require_memory_hits is off"
     hits = claims.memory_hits
-    return hits < 1, f"the agent claims {hits} memory hits, and at least 1 is required"
+    return hits < 1, f"{hits} memory hits, where at least 1 is required"
 
 
 def _confidence(settings: GateSettings, claims: GateCheck) -> tuple[bool, str]:
@@ -128,9 +132,9 @@ def _confidence(settings: GateSettings, claims: GateCheck) -> tuple[bool, str]:
     if least == "off":
         return False, "min_confidence is off"
     if band is None:
-        return True, f"the agent claims no confidence, and at least {least} is required"
+        return True, f"no confidence is given, where at least {least} is required"
     fired = _LEVELS.index(band) < _LEVELS.index(least)
-    return fired, f"the agent claims {band} confidence, {'below' if fired else 'at least'} {least}"
+    return fired, f"{band} confidence, where at least {least} is required"
 
 
 # In priority order. Each belongs to one phase, so at most one fires.

@@ -187,7 +187,9 @@ def gate_fired(result: Evaluation) -> Notice:
     effect = (
         "let the agent go on with a warning" if result.fallback == "warn" else "stopped the agent"
     )
-    return Notice((f"The gate {result.gate.gate_id} {effect}: {result.gate.reason}.",))
+    return Notice(
+        (f"The gate {result.gate.gate_id} {effect}. Its own claim: {result.gate.reason}.",)
+    )
 
 
 def gate_trace(phase: str, trace: Sequence[Step]) -> Notice:

@@ -1,6 +1,7 @@
 """The ledger: one writer that commits whatever is queued together, and tells who waits."""
 
 import asyncio
+import logging
 from collections.abc import Callable, Coroutine, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -14,7 +15,10 @@ from plangate.ledger.database import Connection, Database, T
 from plangate.ledger.reader import Reader
 from plangate.ledger.transaction import Transaction
 
+_log = logging.getLogger(__name__)
+
 _LARGEST_GROUP = 128
+_LAST_COMMIT_SECONDS = 1
 
 
 @dataclass(slots=True)
@@ -46,8 +50,11 @@ class Ledger:
         return self
 
     async def __aexit__(self, *exception: object) -> None:
-        if self._writer:
-            await self._writer
+        if writer := self._writer:
+            # What is still queued was never acknowledged, so a hung database need not be waited for.
+            await asyncio.wait([writer], timeout=_LAST_COMMIT_SECONDS)
+            writer.cancel()
+            await asyncio.wait([writer])
         await self.database.close()
 
     @contextmanager
@@ -103,7 +110,9 @@ class Ledger:
         except Exception as error:
             # After an outage the commit may have landed all the same.
             changes = Changes(unknown=isinstance(error, Unavailable))
-            self._in_doubt |= changes.unknown
+            if changes.unknown:
+                _log.warning(str(error))
+                self._in_doubt = True
             for unit in group:
                 unit.error = error
         if changes:

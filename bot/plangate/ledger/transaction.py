@@ -38,7 +38,7 @@ _PROGRESS = Columns(
     Question,
     ("card", "parts_posted", "delivered_at", "reminded_at", "escalated_at", "approvals", "doubted"),
 )
-_TASK_STATE = TASK.but("thread_id", "agent", "route", "transport", "channel", "created_at")
+_TASK_STATE = TASK.but("thread_id", "agent", "route", "transport", "created_at")
 _TASK_DERIVED = ("thread", "audience", "stance_rank")
 _NEW_JOB = JOB.but("id")
 

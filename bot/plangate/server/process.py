@@ -5,7 +5,7 @@ import gc
 import logging
 import resource
 import signal
-from contextlib import suppress
+from contextlib import AsyncExitStack, suppress
 
 from plangate.server.logs import log_to_stderr
 from plangate.server.server import Server
@@ -32,11 +32,16 @@ def serve(settings: Settings) -> None:
 
 
 async def _serve(settings: Settings) -> None:
-    stop = stop_on_signals()
-    async with Server(settings) as server:
-        gc.freeze()  # What was loaded stays, so no collection need pause to look at it.
-        _log.info(
-            "Serving", extra={"url": server.url, "ledger": server.service.ledger.database.name}
-        )
-        await server.until(stop)
+    stop, server = stop_on_signals(), Server(settings)
+    async with AsyncExitStack() as running:
+        # A signal also ends a start that waits for Slack or the database.
+        starting = asyncio.create_task(running.enter_async_context(server))
+        stopped = asyncio.create_task(stop.wait())
+        stopped.add_done_callback(lambda _: starting.cancel())
+        with suppress(asyncio.CancelledError):
+            await starting
+            gc.freeze()  # What was loaded stays, so no collection need pause to look at it.
+            ledger = server.service.ledger.database.name
+            _log.info("Serving", extra={"url": server.url, "ledger": ledger})
+            await server.until(stop)
     _log.info("Stopped")

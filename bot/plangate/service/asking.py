@@ -17,16 +17,13 @@ from plangate.service.lookup import question_for
 from plangate.service.opening import Terms, check_terms, open_question
 from plangate.service.routing import Placed, Router, refuse_abandoned
 
-MOST_OPEN = 100_000
-
 _log = logging.getLogger(__name__)
 
 
 class Asking:
-    def __init__(self, ledger: Ledger, router: Router, most_open: int = MOST_OPEN) -> None:
+    def __init__(self, ledger: Ledger, router: Router) -> None:
         self._ledger = ledger
         self._router = router
-        self._most_open = most_open
 
     async def ask(self, caller: Caller, ask: Ask, key: str | None) -> tuple[Question, bool]:
         """The question, and whether it is new rather than the one that `key` made before."""
@@ -39,7 +36,7 @@ class Asking:
                 return await question_for(tx, caller, used.question_id or ""), False
             placed = await self._place(tx, caller, ask)
             check_terms(placed, "timeout_seconds", ask.timeout_seconds, ask.fallback)
-            question = await open_question(tx, placed, ask, terms, self._most_open)
+            question = await open_question(tx, placed, ask, terms)
             use_key(tx, caller, key, ask, placed.task, question)
             return question, True
 
@@ -101,7 +98,7 @@ class Asking:
             )
             plan = claims.plan or f"The gate {gate.gate_id} fired: {gate.reason}."
             terms = Terms("gate", plan, seconds, result.fallback, gate=gate)
-            question = await open_question(tx, placed, claims, terms, self._most_open)
+            question = await open_question(tx, placed, claims, terms)
         elif gate or result.trace:
             placed.store(tx)
             if gate:

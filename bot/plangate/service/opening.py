@@ -16,6 +16,8 @@ from plangate.ledger.transaction import Transaction
 from plangate.service import lifecycle
 from plangate.service.routing import Placed
 
+MOST_OPEN = 100_000
+
 
 class Terms(NamedTuple):
     """What is asked, beyond the `Subject`."""
@@ -29,15 +31,15 @@ class Terms(NamedTuple):
 
 
 async def open_question(
-    tx: Transaction, placed: Placed, subject: Subject, terms: Terms, most_open: int
+    tx: Transaction, placed: Placed, subject: Subject, terms: Terms
 ) -> Question:
     task = placed.task
     question = _new_question(tx, placed, subject, terms)
     placed.store(tx)
     await _follow_previous(tx, question, task)
-    if await tx.open_count(task.agent) >= most_open:
+    if await tx.open_count(task.agent) >= MOST_OPEN:
         raise TooManyOpen(
-            f"{task.agent!r} has {most_open:,} open questions, which is the limit. "
+            f"{task.agent!r} has {MOST_OPEN:,} open questions, which is the limit. "
             "Withdraw some, or wait for them to end."
         )
     await tx.add_question(question)

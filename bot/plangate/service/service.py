@@ -10,7 +10,7 @@ from plangate.core.policy import Policy
 from plangate.core.transport import Transport
 from plangate.ledger.changes import Changes
 from plangate.ledger.ledger import Ledger
-from plangate.service.asking import MOST_OPEN, Asking
+from plangate.service.asking import Asking
 from plangate.service.catch_up import CatchUp
 from plangate.service.courier import Courier
 from plangate.service.deadlines import Deadlines
@@ -32,13 +32,12 @@ class Service:
         policy: Policy,
         transports: Sequence[Transport],
         clock: Clock,
-        most_open: int = MOST_OPEN,
     ) -> None:
         self.ledger = ledger
         self.clock = clock
         self.transports = {transport.name: transport for transport in transports}
         self.router = Router(policy, self.transports)
-        self.asking = Asking(ledger, self.router, most_open)
+        self.asking = Asking(ledger, self.router)
         self.waiters = Waiters(ledger)
         self.follower: str | None = None
         """The cursor whose unsent events must not be pruned."""

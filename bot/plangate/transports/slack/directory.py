@@ -27,11 +27,15 @@ class Directory:
         self._members = Cache(self._channel_members, web.clock)
         self._direct = Cache(self._direct_channel, web.clock)
 
+    async def person(self, name: str) -> Payload:
+        """Slack's record for a user id or an email. Empty if it knows nobody so."""
+        return await self._people.get(name, _FOR_RIGHTS)
+
     async def is_among(self, person: str, name: str) -> bool:
         if name == ANYONE:
             return await self._is_full_member(person)
         if "@" in name:
-            return (await self._people.get(name, _FOR_RIGHTS)).get("id") == person
+            return (await self.person(name)).get("id") == person
         if name.startswith("S"):
             return person in await self._groups.get(name, _FOR_RIGHTS)
         return name == person
@@ -73,7 +77,7 @@ class Directory:
         return {}
 
     async def _is_full_member(self, person: str) -> bool:
-        user, me = await self._people.get(person, _FOR_RIGHTS), await self._web.identity()
+        user, me = await self.person(person), await self._web.identity()
         # is_stranger is false for an outsider who shares a channel with us, so compare homes.
         enterprise = (user.get("enterprise_user") or {}).get("enterprise_id")
         ours = user.get("team_id") == me.team_id or (enterprise and enterprise == me.enterprise_id)

@@ -91,6 +91,7 @@ def task_view(task: Task) -> blocks.TaskView:
         else None,
         last_outcome=task.last_outcome,
         turns=task.turns,
+        has_open=bool(task.open_kinds),
         url=task.root.url if task.root else None,
         retry=f"{task.reports}:{task.thread_id}" if task.offers_retry else None,
         retried=(blocks.Mention(task.retried[0]), task.retried[1]) if task.retried else None,
