@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint format lock
+.PHONY: demo test lint format chaos bench schema lock
 
 demo: .venv/.runtime
 	@$(BIN)/plangate demo
@@ -19,6 +19,19 @@ lint: .venv/.dev
 format: .venv/.dev
 	$(BIN)/ruff format .
 	$(BIN)/ruff check --fix .
+
+chaos: .venv/.dev
+	scripts/system-packages
+	$(BIN)/python -m tests.chaos $(ARGS)
+
+bench: .venv/.dev
+	scripts/system-packages
+	$(BIN)/python -m benchmarks $(ARGS)
+
+# The policy file's JSON Schema, for editors.
+schema: .venv/.runtime
+	$(BIN)/python -c 'import json; from plangate.core.policy import Policy; \
+	  print(json.dumps(Policy.model_json_schema(), indent=2))' > docs/plangate.schema.json
 
 # Pins every dependency anew from pyproject.toml. Needs uv.
 LOCK := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate

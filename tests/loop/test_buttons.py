@@ -148,4 +148,4 @@ async def test_a_press_on_a_stale_revision_points_to_the_new_one(stack):
     assert "Drop the table" in new_card.shown  # The diff.
     await stack.quiet()
     assert not card.buttons
-    assert "Approval needed" in card.shown
+    assert all(words in card.shown for words in ("Approval needed", "open card is in the task's"))
