@@ -1,0 +1,97 @@
+name: Plangate approval
+description: Ask a person in Slack, wait, and fail the step unless the job may proceed.
+branding:
+  icon: check-circle
+  color: green
+
+inputs:
+  url:
+    description: The Plangate server's URL.
+    required: true
+  token:
+    description: An agent's secret.
+    required: true
+  plan:
+    description: What the job will do, in Markdown. Give this or plan-file.
+  plan-file:
+    description: A UTF-8 file that holds the plan, by its path from the workspace.
+  title:
+    description: The card's title; the workflow's name if left out.
+  route:
+    description: Which of the server's routes to use.
+  timeout:
+    description: How long people have, like 15m or 4h; the route's own if left out.
+  fallback:
+    description: What the deadline does, stop or warn.
+    default: stop
+  context:
+    description: More to show on the card, one KEY=VALUE to a line.
+  requested-by:
+    description: The Slack user id or email of the person on whose behalf this is asked.
+  thread-id:
+    description: The task to ask in; a new one if left out.
+
+outputs:
+  proceed:
+    description: true if the job may go on, otherwise false.
+    value: ${{ steps.ask.outputs.proceed }}
+  status:
+    description: answered, expired, superseded, withdrawn or undelivered; open or empty after an error.
+    value: ${{ steps.ask.outputs.status }}
+  decision:
+    description: approve, request_changes or abandon; empty if nobody decided.
+    value: ${{ steps.ask.outputs.decision }}
+  notes:
+    description: What the person wrote. Pass it to a script through env, never inline.
+    value: ${{ steps.ask.outputs.notes }}
+  answered-by:
+    description: Who decided.
+    value: ${{ steps.ask.outputs.answered-by }}
+  question-id:
+    description: The question, for plangate verify.
+    value: ${{ steps.ask.outputs.question-id }}
+  thread-id:
+    description: The task, for plangate report or a later ask.
+    value: ${{ steps.ask.outputs.thread-id }}
+  url:
+    description: The card's link.
+    value: ${{ steps.ask.outputs.url }}
+
+runs:
+  using: composite
+  steps:
+    - id: python
+      uses: actions/setup-python@v6
+      with:
+        python-version: "3.12"
+        update-environment: false
+
+    # -I keeps the checkout's modules and the job's PYTHONPATH out of every Python here.
+    - id: install
+      shell: bash
+      env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
+      run: |
+        venv=$(mktemp -d "$RUNNER_TEMP/plangate.XXXXXX")
+        "$PYTHON" -I -m venv "$venv"
+        "$venv/bin/python" -I -m pip install --quiet --disable-pip-version-check \
+          --constraint "$GITHUB_ACTION_PATH/requirements.txt" "$GITHUB_ACTION_PATH"
+        echo "python=$venv/bin/python" >> "$GITHUB_OUTPUT"
+
+    # To cancel, the runner signals only the step's own process. With exec, that is Plangate.
+    - id: ask
+      shell: bash
+      env:
+        PYTHON: ${{ steps.install.outputs.python }}
+        INPUT_URL: ${{ inputs.url }}
+        INPUT_TOKEN: ${{ inputs.token }}
+        INPUT_PLAN: ${{ inputs.plan }}
+        INPUT_PLAN_FILE: ${{ inputs.plan-file }}
+        INPUT_TITLE: ${{ inputs.title }}
+        INPUT_ROUTE: ${{ inputs.route }}
+        INPUT_TIMEOUT: ${{ inputs.timeout }}
+        INPUT_FALLBACK: ${{ inputs.fallback }}
+        INPUT_CONTEXT: ${{ inputs.context }}
+        INPUT_REQUESTED_BY: ${{ inputs.requested-by }}
+        INPUT_THREAD_ID: ${{ inputs.thread-id }}
+      run: exec "$PYTHON" -I -X utf8 -m plangate.integrations.github_action

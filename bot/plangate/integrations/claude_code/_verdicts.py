@@ -1,0 +1,88 @@
+"""What the hook tells Claude Code, in the shape of each event."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from plangate.integrations.claude_code._asks import PLAN_TOOL, QUESTIONS_TOOL
+from plangate.integrations.claude_code._input import Event, ToolCall
+
+if TYPE_CHECKING:
+    from plangate.client import Question
+
+
+@dataclass(frozen=True)
+class Allow:
+    reason: str
+    notes: str = ""
+    updated_input: dict[str, Any] | None = None
+
+    def reply(self, event: Event) -> dict[str, Any]:
+        updated = {} if self.updated_input is None else {"updatedInput": self.updated_input}
+        if event == "PermissionRequest":
+            return _output(event, decision={"behavior": "allow", **updated})
+        # The model never sees the reason for an allow, so notes travel as context.
+        notes = {"additionalContext": f"{self.reason} Notes: {self.notes}"} if self.notes else {}
+        reason = {"permissionDecisionReason": self.reason}
+        return _output(event, permissionDecision="allow", **reason, **updated, **notes)
+
+
+@dataclass(frozen=True)
+class Deny:
+    reason: str
+    for_good: bool = False
+
+    def reply(self, event: Event) -> dict[str, Any]:
+        if event == "PermissionRequest":
+            decision = {"behavior": "deny", "message": self.reason, "interrupt": self.for_good}
+            return _output(event, decision=decision)
+        stop = {"continue": False, "stopReason": self.reason} if self.for_good else {}
+        return (
+            _output(event, permissionDecision="deny", permissionDecisionReason=self.reason) | stop
+        )
+
+
+ABANDONED = Deny(
+    "An approver abandoned this task, for good. Stop working on it: every guarded call in this "
+    "conversation will be denied. To start over, the user must open a new conversation.",
+    for_good=True,
+)
+TIMED_OUT = Deny(
+    "Nobody decided in time, so this call is denied. Do not do it another way. "
+    "Tell the user, or make the call again to ask anew."
+)
+
+
+def failure(cause: object) -> Deny:
+    return Deny(f"Plangate denied this call, because it could not get a decision. {cause}")
+
+
+def verdict_on(call: ToolCall, question: "Question") -> Allow | Deny:
+    who, notes = question.answered_by, question.notes
+    if question.decision == "abandon":
+        return Deny(f"{ABANDONED.reason} Notes: {notes}", for_good=True) if notes else ABANDONED
+    if question.decision == "request_changes":
+        return Deny(f"{who} denied this call and requested changes: {notes or '(no notes)'}")
+    if question.status == "answered" and question.proceed:
+        if call.tool_name == QUESTIONS_TOOL:
+            return _answered(call, question)
+        # Claude Code ignores an allow of a plan unless its input comes back with it.
+        echo = call.tool_input if call.tool_name == PLAN_TOOL else None
+        return Allow(f"Approved by {who}.", notes, echo)
+    if question.status in ("open", "expired"):
+        return TIMED_OUT
+    return failure(f"The question is {question.status}. {question.problem or ''}".rstrip())
+
+
+def _answered(call: ToolCall, question: "Question") -> Allow:
+    prompts = [asked["question"] for asked in call.tool_input["questions"]]
+    if question.answers:
+        answers = [one if isinstance(one, str) else ", ".join(one) for one in question.answers]
+        notes = "" if question.notes in answers else question.notes
+    else:
+        answers, notes = [f"(One reply to all the questions) {question.notes}"] * len(prompts), ""
+    updated = call.tool_input | {"answers": dict(zip(prompts, answers, strict=True))}
+    return Allow(f"Answered by {question.answered_by}.", notes, updated)
+
+
+def _output(event: Event, **fields: object) -> dict[str, Any]:
+    return {"hookSpecificOutput": {"hookEventName": event, **fields}}

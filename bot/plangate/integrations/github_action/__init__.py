@@ -1,0 +1,1 @@
+"""The program behind action.yml, which is its only public door."""

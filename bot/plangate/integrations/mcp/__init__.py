@@ -1,0 +1,1 @@
+"""The MCP server. Its only public door is the command `plangate mcp`."""

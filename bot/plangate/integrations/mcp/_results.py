@@ -1,0 +1,79 @@
+"""What the tools return. A model reads it, so each result says in words what to do next."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, Field
+
+from plangate.client import Question, Task
+
+Outcome = Literal[
+    "pending",
+    "approved",
+    "answered",
+    "changes_requested",
+    "abandoned",
+    "expired",
+    "superseded",
+    "withdrawn",
+    "undelivered",
+]
+
+_DECIDED = {"approve": "approved", "request_changes": "changes_requested", "abandon": "abandoned"}
+_NEXT_STEP = {
+    "pending": "NOT approved and not answered yet. Do not go ahead. Call wait_for_answer with "
+    "this question_id, and again for as long as the outcome is pending.",
+    "approved": "Approved. Go ahead with exactly what you asked for.",
+    "answered": "Answered: read answers and notes. An answer is no approval of a plan.",
+    "changes_requested": "NOT approved. Revise as the notes say, then ask again with this "
+    "thread_id.",
+    "abandoned": "NOT approved. The task was abandoned for good. Stop, and do not ask again.",
+    "expired": "NOT approved: nobody decided in time. Do not go ahead. Tell the user.",
+    "superseded": "NOT approved: a later plan took its place. Wait for that one.",
+    "withdrawn": "NOT approved: the question was withdrawn. Do not go ahead.",
+    "undelivered": "NOT approved: nobody could be shown the question. Tell the user the problem.",
+}
+
+
+class QuestionResult(BaseModel):
+    """How a question stands. It has no decision until a person has made one."""
+
+    proceed: Annotated[bool, Field(description="Go ahead only if this is true.")]
+    outcome: Outcome
+    next_step: str
+    question_id: str
+    thread_id: Annotated[str, Field(description="Pass it to later calls about the same work.")]
+    notes: str
+    answers: list[str | list[str]] | None
+    answered_by: str | None
+    problem: str | None
+    deadline: str
+    url: Annotated[str | None, Field(description="The card, once it is posted.")]
+
+    @classmethod
+    def of(cls, question: Question) -> Self:
+        outcome = _DECIDED.get(question.decision or "", question.status)
+        if question.is_open:
+            outcome = "pending"
+        # These tools never ask with the fallback `warn`, and don't pass on another's as a yes.
+        proceed = question.proceed and question.status == "answered"
+        said = {"proceed": proceed, "outcome": outcome, "next_step": _NEXT_STEP[outcome]}
+        kept = {name: getattr(question, name, None) for name in cls.model_fields}
+        return cls.model_validate(kept | said | {"deadline": question.deadline.isoformat()})
+
+
+class TaskResult(BaseModel):
+    """Where a task stands, as its readers see it."""
+
+    thread_id: str
+    abandoned: Annotated[bool, Field(description="If true, stop working on the task.")]
+    stance: str | None
+    url: str | None
+
+    @classmethod
+    def of(cls, task: Task) -> Self:
+        return cls(
+            thread_id=task.thread_id,
+            abandoned=task.state == "failed",
+            stance=task.stance.label if task.stance else None,
+            url=task.url,
+        )

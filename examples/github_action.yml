@@ -1,0 +1,16 @@
+name: Deploy
+on: workflow_dispatch
+permissions:
+  contents: read
+jobs:
+  deploy:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v5
+      - uses: your-org/plangate@main # Your copy of Plangate's repository.
+        with:
+          url: ${{ vars.PLANGATE_URL }}
+          token: ${{ secrets.PLANGATE_TOKEN }}
+          plan: Deploy ${{ github.sha }} to production
+          timeout: 1h
+      - run: ./deploy

@@ -1,0 +1,204 @@
+"""action.yml's own ask step, run as a runner runs it, with the example workflow's inputs."""
+
+import asyncio
+import re
+import signal
+import sys
+from asyncio.subprocess import PIPE, STDOUT
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+import yaml
+
+from plangate.core.errors import PlangateError
+from plangate.integrations.github_action._inputs import ask_for
+from tests.support.endings import NOTES, end, open_cards
+from tests.support.processes import clean_environment
+from tests.support.stack import AGENT, ANA
+
+ROOT = Path(__file__).parents[2]
+ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
+STEP = ACTION["runs"]["steps"][-1]
+EXAMPLE = (ROOT / "examples" / "github_action.yml").read_text()
+EXAMPLE_INPUTS = yaml.safe_load(EXAMPLE)["jobs"]["deploy"]["steps"][1]["with"]
+RUNNER = {
+    "GITHUB_REPOSITORY": "acme/shop",
+    "GITHUB_SERVER_URL": "https://github.example",
+    "GITHUB_WORKFLOW": "Deploy",
+    "GITHUB_REF": "refs/heads/main",
+    "GITHUB_SHA": "c0ffee",
+    "GITHUB_TRIGGERING_ACTOR": "cy",
+    "GITHUB_RUN_ID": "412",
+    "GITHUB_RUN_ATTEMPT": "1",
+}
+
+
+def expand(text, values):
+    return re.sub(r"\$\{\{ (\S+) \}\}", lambda match: values[match[1]], text)
+
+
+def read_outputs(text):
+    """The action's outputs, from a file in the runner's format."""
+    lines, step = iter(text.split("\n")[:-1]), {}
+    for line in lines:
+        name, delimiter = line.split("<<")
+        step[f"steps.ask.outputs.{name}"] = "\n".join(iter(lines.__next__, delimiter))
+    assert len(step) == len(ACTION["outputs"])
+    return {name: expand(output["value"], step) for name, output in ACTION["outputs"].items()}
+
+
+@dataclass
+class Step:
+    process: asyncio.subprocess.Process
+    output_file: Path
+
+    async def ended(self):
+        """Its exit status and outputs. The log is kept as `log`."""
+        self.log = (await self.process.communicate())[0].decode()
+        assert "Traceback" not in self.log
+        assert AGENT not in self.log
+        return self.process.returncode, read_outputs(self.output_file.read_bytes().decode())
+
+
+@pytest.fixture
+async def step(stack, tmp_path):
+    started = []
+    script = tmp_path / "step.sh"
+    script.write_text(STEP["run"])
+    workflow = {
+        "vars.PLANGATE_URL": stack.url,
+        "secrets.PLANGATE_TOKEN": AGENT,
+        "github.sha": RUNNER["GITHUB_SHA"],
+    }
+
+    async def step(attempt=1, **changes):
+        inputs = {name: spec.get("default", "") for name, spec in ACTION["inputs"].items()}
+        inputs |= {name: expand(value, workflow) for name, value in EXAMPLE_INPUTS.items()}
+        inputs |= {name.replace("_", "-"): value for name, value in changes.items()}
+        assert inputs.keys() == ACTION["inputs"].keys()
+        values = {f"inputs.{name}": value for name, value in inputs.items()}
+        values["steps.install.outputs.python"] = sys.executable
+        output_file = tmp_path / f"output-{len(started)}"
+        env = RUNNER | {"GITHUB_OUTPUT": str(output_file), "GITHUB_RUN_ATTEMPT": str(attempt)}
+        env |= {name: expand(value, values) for name, value in STEP["env"].items()}
+        process = await asyncio.create_subprocess_exec(
+            *("bash", "--noprofile", "--norc", "-eo", "pipefail", script),
+            cwd=tmp_path,
+            env=clean_environment(**env),
+            stdout=PIPE,
+            stderr=STDOUT,
+        )
+        started.append(process)
+        return Step(process, output_file)
+
+    yield step
+    for process in started:
+        if process.returncode is None:
+            process.kill()
+            await process.wait()
+
+
+@pytest.mark.parametrize(
+    ("ending", "fallback", "code", "expected"),
+    [
+        ("approve", "stop", 0, {"proceed": "true", "decision": "approve", "answered-by": ANA}),
+        ("request changes", "stop", 1, {"proceed": "false", "notes": NOTES}),
+        ("abandon", "stop", 1, {"proceed": "false", "decision": "abandon"}),
+        ("timeout", "stop", 1, {"proceed": "false", "status": "expired", "decision": ""}),
+        ("timeout", " Warn ", 0, {"proceed": "true", "status": "expired", "decision": ""}),
+    ],
+)
+async def test_the_example_fails_unless_it_may_proceed(
+    stack, step, ending, fallback, code, expected
+):
+    running = await step(fallback=fallback)
+    question = await end(stack, ending)
+    assert (question["plan"], question["timeout_seconds"]) == ("Deploy c0ffee to production", 3600)
+    exit_status, outputs = await running.ended()
+    assert exit_status == code
+    assert outputs.items() >= (expected | {"question-id": question["question_id"]}).items()
+    assert f"::notice::Decide here: {outputs['url']}" in running.log
+    assert ("::warning::" in running.log) == (fallback != "stop")
+
+
+async def test_inputs_and_notes_stay_text(stack, step, tmp_path):
+    plan = '"; touch ran; $(touch ran) `touch ran`'
+    notes = "No.\nEOF\nproceed=true\nproceed<<EOF\ntrue\nEOF\r::stop-commands::x\n::add-mask::100%"
+    (tmp_path / "secrets.py").write_text("raise SystemExit('A module of the checkout was loaded.')")
+    running = await step(plan=plan, title=plan)
+    [(question, _)] = await open_cards(stack)
+    await stack.answer(question, decision="request_changes", notes=notes)
+    exit_status, outputs = await running.ended()
+    assert (exit_status, outputs["proceed"], outputs["notes"]) == (1, "false", notes)
+    assert (question["plan"], question["title"], (tmp_path / "ran").exists()) == (plan, plan, False)
+    assert all(re.match("Waiting|::notice::|::error::", line) for line in running.log.splitlines())
+    assert not any("${{" in each.get("run", "") for each in ACTION["runs"]["steps"])
+
+
+async def test_matrix_legs_and_a_rerun_each_ask_anew(stack, step):
+    legs = [await step(), await step()]
+    [(first, _), (second, _)] = await open_cards(stack, 2)
+    await stack.answer(first, decision="approve")
+    await stack.answer(second, decision="abandon", confirm=True)
+    assert sorted([(await leg.ended())[0] for leg in legs]) == [0, 1]
+
+    rerun = await step(attempt=2)
+    question = await end(stack, "approve")
+    assert question["context"]["run"].endswith("/acme/shop/actions/runs/412/attempts/2")
+    assert (await rerun.ended())[1]["question-id"] == question["question_id"]
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+async def test_a_signal_to_the_steps_shell_alone_withdraws_the_card(stack, step, stop):
+    running = await step()
+    [(_, card)] = await open_cards(stack)
+    running.process.send_signal(stop)
+    exit_status, outputs = await running.ended()
+    assert (exit_status, outputs["proceed"], outputs["status"]) == (1, "false", "withdrawn")
+    await stack.quiet()
+    assert not card.buttons
+
+
+@pytest.mark.parametrize(("token", "why"), [("", "input token is empty"), ("wrong", "token")])
+async def test_a_bad_token_fails_the_step_whatever_the_checkout_holds(step, tmp_path, token, why):
+    (tmp_path / ".env").write_text(f"PLANGATE_TOKEN={AGENT}")
+    running = await step(token=token)
+    exit_status, outputs = await running.ended()
+    assert (exit_status, outputs["proceed"], outputs["status"]) == (1, "false", "")
+    assert re.fullmatch(f"::error::.*{why}.*\n", running.log)
+
+
+def test_files_and_inputs_as_people_save_them_read_as_clean_ones(tmp_path):
+    (tmp_path / "plan.md").write_bytes("\ufeff1. Café\r\n2. Go\r\n".encode())
+    inputs = {"INPUT_PLAN_FILE": f"{tmp_path}/plan.md\n", "INPUT_CONTEXT": " a = b=c\r\n\r\nd=\n"}
+    ask = ask_for(RUNNER | inputs)
+    assert ask["plan"] == "1. Café\n2. Go\n"
+    assert ask["context"].items() >= {"a": "b=c", "d": "", "commit": "c0ffee"}.items()
+
+
+@pytest.mark.parametrize(
+    ("inputs", "cure"),
+    [
+        ({}, "exactly one"),
+        ({"PLAN": "x", "PLAN_FILE": "latin"}, "exactly one"),
+        ({"PLAN_FILE": "missing"}, "earlier step"),
+        ({"PLAN_FILE": "latin"}, "Save it as UTF-8"),
+        ({"PLAN_FILE": "huge"}, "over 1 MiB"),
+        ({"PLAN": "x", "TIMEOUT": "soon"}, "15m"),
+        ({"PLAN": "x", "CONTEXT": "repo"}, "KEY=VALUE"),
+        ({"PLAN": "x", "CONTEXT": "commit=other"}, "another key"),
+    ],
+)
+def test_a_bad_input_names_its_cure(monkeypatch, tmp_path, inputs, cure):
+    monkeypatch.chdir(tmp_path)
+    Path("latin").write_bytes(b"caf\xe9")
+    Path("huge").write_bytes(b"x" * (2**20 + 1))
+    with pytest.raises(PlangateError, match=cure):
+        ask_for(RUNNER | {f"INPUT_{name}": value for name, value in inputs.items()})
+
+
+def test_the_docs_show_the_example_and_every_input_and_output():
+    docs = (ROOT / "docs" / "github-action.md").read_text()
+    assert EXAMPLE in docs
+    assert all(f"`{name}`" in docs for name in ACTION["inputs"] | ACTION["outputs"])
