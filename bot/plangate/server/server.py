@@ -3,12 +3,13 @@
 import asyncio
 from collections.abc import Coroutine
 from contextlib import AsyncExitStack
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from plangate.api.app import Door, create_app
 from plangate.api.auth import Tokens
 from plangate.api.health import Health
 from plangate.core.clock import Clock
+from plangate.core.policy import Policy
 from plangate.ledger.ledger import Ledger
 from plangate.ledger.urls import database_at
 from plangate.server.listener import bind, serving
@@ -18,6 +19,9 @@ from plangate.transports.slack import http_door
 from plangate.transports.slack.bot import SlackBot
 from plangate.transports.slack.transport import SlackTransport
 from plangate.transports.slack.web import SlackWeb
+
+if TYPE_CHECKING:
+    from plangate.transports.github.transport import GitHubTransport
 
 
 class Server:
@@ -56,7 +60,9 @@ class Server:
 
         web = SlackWeb(settings.slack_bot_token, settings.slack_api_url, clock)
         slack = SlackTransport(await started.enter_async_context(web))
-        self.service = service = Service(ledger, policy, [slack], clock)
+        github = await self._connect_github(policy, started)
+        transports = [slack, github] if github else [slack]
+        self.service = service = Service(ledger, policy, transports, clock)
         bot = SlackBot(
             slack,
             service,
@@ -65,6 +71,10 @@ class Server:
         )
         await bot.check_tokens()
         doors: dict[str, Door] = {http_door.PATH: bot.http.handle} if bot.http else {}
+        if github:
+            from plangate.transports.github.bot import GitHubBot
+
+            doors |= GitHubBot(github, service, settings.github_webhook_secret).doors
         await self._add_webhooks(service)
 
         health = Health(service)
@@ -76,6 +86,17 @@ class Server:
             serving(create_app(service, tokens, health, doors), listener)
         )
         started.callback(service.waiters.close)
+
+    async def _connect_github(
+        self, policy: Policy, started: AsyncExitStack
+    ) -> "GitHubTransport | None":
+        if not any(route.github for route in policy.routes.values()):
+            return None
+        from plangate.transports.github.bot import connected  # Loaded only if it is used.
+
+        self._settings.require_github()
+        token, api_url = self._settings.github_token, self._settings.github_api_url
+        return await started.enter_async_context(connected(token, api_url, policy, self._clock))
 
     async def _add_webhooks(self, service: Service) -> None:
         url, secret = self._settings.plangate_webhook_url, self._settings.plangate_webhook_secret

@@ -112,6 +112,9 @@ class Settings(BaseSettings):
     plangate_policy: Path | None = None
     plangate_webhook_url: _Url | None = None
     plangate_webhook_secret: Annotated[str, AfterValidator(_webhook_secret)] | None = None
+    github_token: str = ""
+    github_api_url: str = "https://api.github.com"
+    github_webhook_secret: str | None = None
     plangate_host: str = "127.0.0.1"
     port: Annotated[int, Field(ge=0, le=65_535)] = 8737
 
@@ -154,6 +157,20 @@ class Settings(BaseSettings):
             )
         if missing:
             raise SetupError("\n".join(missing))
+
+    def require_github(self) -> None:
+        """Raises `SetupError` unless GitHub can be called. Other tools set these variables too."""
+        if not re.fullmatch(r"[!-~]+", self.github_token):
+            wrong = "holds characters that no token has" if self.github_token else "is not set"
+            raise SetupError(
+                f"GITHUB_TOKEN {wrong}, and a route uses GitHub. Set it to a token that may "
+                "read and write the repository's issues and pull requests."
+            )
+        if not re.fullmatch(r"https?://[^\s/@?#]+(/[^\s?#]*)?", self.github_api_url):
+            raise SetupError(
+                "GITHUB_API_URL is not an API's address. Unset it for github.com, or write it as "
+                "https://HOST/api/v3."
+            )
 
     def callers(self) -> dict[str, Caller]:
         """The holder of each secret."""

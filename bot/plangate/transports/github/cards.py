@@ -1,0 +1,151 @@
+"""The card, and a task's first comment, as Markdown."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from plangate.core.masking import clean
+from plangate.core.questions import Question
+from plangate.core.tasks import Task
+from plangate.core.transport import QuestionSet
+from plangate.transports.github import markdown as md
+from plangate.transports.github.comments import marked
+from plangate.transports.github.sections import lay_out
+from plangate.transports.slack.views import card_view, task_view
+from plangate_blocks import CardView, OutcomeView, TaskView
+
+_KINDS = {
+    "plan": ("Approval needed", "Plan"),
+    "permission": ("Permission needed", "Permission request"),
+    "gate": ("Approval needed at a gate", "Gate check"),
+    "questions": ("Question for you", "Questions"),
+}
+_WAYS = {"api": "through the API", "batch": "in a batch"}
+_CONSEQUENCES = {
+    "expired": "No decision came in time. The agent may not go on.",
+    "superseded": "A newer plan of this task took its place. This one was not decided.",
+    "withdrawn": "It was taken back before it was decided.",
+    "undelivered": "It could not be shown in full, so the agent may not go on.",
+    "abandon": "The task has ended for good.",
+}
+_WENT_ON = "No decision came in time. The agent goes on without one, with a warning."
+_LONGEST_NOTES, _LONGEST_HINT = 4_000, 1_000
+
+
+class Drawn(NamedTuple):
+    card: str
+    parts: list[str]
+    """The comments that must follow it, each without its mark."""
+
+
+def draw(drawing: QuestionSet) -> Drawn:
+    question = drawing.question
+    shown = {name: md.person(name) for name in question.approvers()}
+    view = card_view(drawing, shown, question.requested_by)
+    layout = lay_out(view)
+    paragraphs = [
+        f"### {_state(question)}: {md.code(view.title)}",
+        *([f"Task now: {_standing(view.task)}"] if view.task else []),
+        _byline(view),
+        *(_outcome(question, view.outcome) if view.outcome else ()),
+        *layout.on_card,
+        *_caveats(view, layout.left_out, len(layout.parts)),
+        *_tally(question),
+        *(() if view.outcome else _how_to_answer(question)),
+    ]
+    lead = f"For {md.code(view.title)} ({md.code(question.question_id)})"
+    return Drawn(
+        marked(question.question_id, "\n\n".join(paragraphs), len(layout.parts)),
+        [f"{lead}\n\n{part}" for part in layout.parts],
+    )
+
+
+def draw_task(task: Task) -> str:
+    view = task_view(task)
+    origin = f"Task {md.code(view.thread_id)} of {md.code(view.agent)}"
+    updated = f"updated {md.moment(view.updated_at)}"
+    return f"### 📋 {md.code(view.title)}\n\nNow: {_standing(view)}\n\n{origin} · {updated}"
+
+
+def _standing(view: TaskView) -> str:
+    if view.stance is None:
+        return f"**{view.last_outcome or 'Nothing reported yet'}**"
+    hint = md.words(md.shortened(view.stance.hint, _LONGEST_HINT))
+    return f"{md.words(view.stance.label)}. {hint}"
+
+
+def _state(question: Question) -> str:
+    if question.is_open:
+        return f"🔔 {_KINDS[question.kind][0]}"
+    icon = ("⚠️" if question.status == "expired" else "✅") if question.proceed else "⏹️"
+    return f"{icon} {question.outcome}"
+
+
+def _byline(view: CardView) -> str:
+    kind = "Revised plan" if view.previous_plan is not None else _KINDS[view.kind][1]
+    facts = [f"{kind} from {md.code(view.agent)}"]
+    facts += [f"turn {view.turn}"] if view.turn > 1 else []
+    facts += [md.code(view.digest[:19])] if view.kind != "questions" else []
+    if view.requested_by:
+        facts.append(f"the agent says this was requested by {md.code(view.requested_by)}")
+    return " · ".join(facts)
+
+
+def _actor(question: Question, name: str) -> str:
+    is_operator = question.by_operator and name == question.answered_by
+    return f"the operator {md.code(name)}" if is_operator else md.person(name)
+
+
+def _outcome(question: Question, outcome: OutcomeView) -> Iterator[str]:
+    line = f"**{question.outcome}**"
+    if question.answered_by and question.status == "answered":
+        way = _WAYS.get(outcome.via or "", "in a comment")
+        line += f" by {_actor(question, question.answered_by)} {way}"
+    went_on = outcome.status == "expired" and outcome.proceed
+    then = _WENT_ON if went_on else _CONSEQUENCES.get(outcome.decision or outcome.status, "")
+    yield f"{line} · {md.moment(outcome.at)}\n{then}".strip()
+    answers = [one if isinstance(one, str) else ", ".join(one) for one in outcome.answers or ()]
+    lines = [f"{number}. → {answer}" for number, answer in enumerate(answers, 1)]
+    lines += [outcome.notes] if outcome.notes and [outcome.notes] != answers else []
+    lines += [clean(outcome.problem).text] if outcome.problem else []
+    if said := md.folded("\n".join(lines)):
+        yield md.block(md.shortened(said, _LONGEST_NOTES))
+    if len(said) > _LONGEST_NOTES:
+        yield f"Shortened; `plangate show {question.question_id}` has all of it."
+
+
+def _caveats(view: CardView, left_out: list[str], parts: int) -> Iterator[str]:
+    """Every way in which the card differs from what the agent wrote."""
+    if left_out:
+        where = "a further comment" if parts == 1 else f"{parts} further comments"
+        waits = not view.outcome and view.kind != "questions"
+        then = " It can be approved once all of it is posted." if waits else ""
+        yield f"📎 Too long for this card, and in full in {where}: **{', '.join(left_out)}**.{then}"
+    if view.masked:
+        yield "🔒 What looked like a secret is shown as ⟦masked⟧."
+    if view.revealed:
+        yield "🔍 Invisible characters are spelled out as ⟦U+…⟧."
+
+
+def _tally(question: Question) -> Iterator[str]:
+    if question.rules.quorum > 1:
+        who = md.people([_actor(question, name) for name in question.approvals])
+        tally = f"**{len(question.approvals)} of {question.rules.quorum} approvals**"
+        yield f"{tally}: {who}" if who else tally
+
+
+def _how_to_answer(question: Question) -> Iterator[str]:
+    is_set, command = question.kind == "questions", f"/plangate {question.question_id}"
+    verb, lacking = ("Answer", "an answer") if is_set else ("Decide", "approval")
+    icon, then = "⏳", "stops"
+    if question.fallback == "warn":
+        icon, then = "⚠️", f"**goes on without {lacking}**, with a warning"
+    barred = " The requester may not approve." if question.barred and not is_set else ""
+    yield "---"
+    yield f"{icon} {verb} by **{md.moment(question.deadline)}**, or the agent {then}."
+    yield f"Who may decide: {md.people(list(map(md.person, question.approvers())))}.{barred}"
+    if is_set:
+        yield "To answer, start a new comment with this, and write your answer after it:"
+        yield md.block(command)
+    else:
+        yield "To approve, comment with this. To request changes, write them in place of `approve`."
+        yield md.block(f"{command} approve")

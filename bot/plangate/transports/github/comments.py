@@ -1,0 +1,98 @@
+"""A comment as GitHub reports it, and the hidden marks by which the bot knows its own."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Self
+
+from pydantic import AwareDatetime, BaseModel, Field
+
+from plangate.core.replies import Reply
+from plangate.transports.github.commands import VIA, Command, command_in
+from plangate.transports.github.issues import Issue
+
+# Only at the very start, where nothing that an agent wrote is ever put.
+_MARKS = re.compile(r"<!-- shq:([\w.-]{1,200}) -->(?:\r?\n<!-- parts:([0-9]{1,3}) -->)?")
+
+
+def marked(key: str, body: str, parts: int = 0) -> str:
+    """`body`, led by the marks. No comment that opens so can be read as a command."""
+    count = f"\n<!-- parts:{parts} -->" if parts else ""
+    return f"<!-- shq:{key} -->{count}\n\n{body}"
+
+
+class _User(BaseModel):
+    login: str
+    type: str = "User"
+
+
+class CommentPayload(BaseModel):
+    id: int
+    body: str | None = None
+    user: _User | None = None
+    created_at: AwareDatetime
+    updated_at: AwareDatetime
+    html_url: str
+    issue_url: str = Field(pattern=r"/[0-9]{1,10}$")
+    performed_via_github_app: object = None
+
+
+@dataclass(frozen=True, slots=True)
+class Comment:
+    """All that is kept of a comment. Bodies are long, and listings are remembered."""
+
+    id: int
+    number: int
+    """Its issue's."""
+    author: str
+    is_bots: bool
+    """Whether its author is an app's own account."""
+    is_typed: bool
+    """Whether a person wrote it, and no app did so in their name."""
+    created_at: datetime
+    """By GitHub's clock, cut to the second."""
+    edited: bool
+    url: str
+    command: Command | None
+    key: str | None
+    """What its mark names. Anyone can write a mark, so this proves nothing."""
+    parts: int
+
+    @classmethod
+    def of(cls, payload: CommentPayload) -> Self:
+        body, user = payload.body or "", payload.user
+        is_bots = user is not None and (user.type == "Bot" or user.login.endswith("[bot]"))
+        marks = _MARKS.match(body)
+        return cls(
+            id=payload.id,
+            number=int(payload.issue_url.rpartition("/")[2]),
+            author=user.login.lower() if user else "",
+            is_bots=is_bots,
+            is_typed=user is not None and not is_bots and not payload.performed_via_github_app,
+            created_at=payload.created_at,
+            edited=payload.updated_at != payload.created_at,
+            url=payload.html_url,
+            command=command_in(body),
+            key=marks[1] if marks else None,
+            parts=int(marks[2] or 0) if marks else 0,
+        )
+
+    @property
+    def is_reply(self) -> bool:
+        return self.is_typed and self.command is not None
+
+    def reply(self, issue: Issue, at: datetime) -> Reply:
+        assert self.command
+        return Reply(
+            channel=issue.repository,
+            thread=issue.thread,
+            ref=str(self.id),
+            person=self.author,
+            text=self.command.text,
+            at=at,
+            via=VIA,
+            question_id=self.command.question_id,
+            from_bot=not self.is_typed,
+            edited=self.edited,
+            addresses_another=self.command.text.startswith("@"),
+        )

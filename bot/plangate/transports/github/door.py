@@ -1,0 +1,83 @@
+"""Signed webhooks at POST /github/events."""
+
+import hmac
+import json
+from contextlib import suppress
+from datetime import timedelta
+
+from aiohttp import web
+from pydantic import BaseModel
+
+from plangate.core.errors import NotJson, Unauthorized, Unavailable
+from plangate.core.transport import Refused, TransportError
+from plangate.service.inbox import Inbox
+from plangate.transports.github.comments import Comment, CommentPayload
+from plangate.transports.github.issues import Issue
+from plangate.transports.github.timing import Reading
+from plangate.transports.github.web import GitHubWeb
+
+PATH = "/github/events"
+_READING_AGE = timedelta(minutes=10)
+
+
+class _Repository(BaseModel):
+    full_name: str
+
+
+class _Event(BaseModel):
+    action: str
+    comment: CommentPayload
+    repository: _Repository
+
+
+class WebhookDoor:
+    def __init__(self, secret: str, github: GitHubWeb, inbox: Inbox) -> None:
+        self._secret = secret.encode()
+        self._github = github
+        self._inbox = inbox
+
+    async def handle(self, request: web.Request, content: bytes) -> web.Response:
+        """Answers 204 only once what the event means is committed."""
+        self._check_signature(request.headers.get("X-Hub-Signature-256", ""), content)
+        try:
+            payload = json.loads(content)
+            is_comment = request.headers.get("X-GitHub-Event") == "issue_comment"
+            event = _Event.model_validate(payload) if is_comment else None
+        except ValueError:
+            raise NotJson(
+                "The body is not an event in JSON. "
+                "Set the webhook's content type to application/json."
+            ) from None
+        try:
+            if event:
+                await self._take(event)
+        except TransportError as error:
+            raise Unavailable(f"{error} The comment will be read later.") from None
+        return web.Response(status=204)
+
+    def _check_signature(self, signature: str, content: bytes) -> None:
+        expected = "sha256=" + hmac.new(self._secret, content, "sha256").hexdigest()
+        if not (signature.isascii() and hmac.compare_digest(expected, signature)):
+            raise Unauthorized(
+                "The request does not carry GitHub's signature. "
+                "Check that GITHUB_WEBHOOK_SECRET is the webhook's secret."
+            )
+
+    async def _take(self, event: _Event) -> None:
+        comment = Comment.of(event.comment)
+        issue = Issue(event.repository.full_name.lower(), comment.number)
+        if event.action == "deleted":
+            await self._inbox.deleted(issue.thread, str(comment.id), thread_remains=True)
+        elif event.action == "created" and comment.is_reply:
+            # The inbox reads the issue first, which puts the comment in its true order. This time
+            # counts only if it is not found there, and is too early rather than too late.
+            at = (await self._reading()).earliest(comment.created_at)
+            await self._inbox.reply(comment.reply(issue, at))
+
+    async def _reading(self) -> Reading:
+        github = self._github
+        if github.reading is None or github.clock.now() - github.reading.received > _READING_AGE:
+            with suppress(Refused):  # A refusal tells the time as well.
+                await github.request("GET", "/rate_limit")
+        assert github.reading
+        return github.reading

@@ -1,0 +1,99 @@
+"""Who the token is, who may push, and who is worth a public reply."""
+
+from collections.abc import Collection, Mapping
+from datetime import datetime, timedelta
+from http import HTTPStatus
+from urllib.parse import quote
+
+from pydantic import BaseModel, TypeAdapter
+
+from plangate.core.names import WRITERS
+from plangate.core.transport import Refused
+from plangate.transports.cache import Cache
+from plangate.transports.github.comments import Comment
+from plangate.transports.github.failures import GitHubRefused
+from plangate.transports.github.issues import Issue
+from plangate.transports.github.web import GitHubWeb
+
+_RIGHTS_AGE = timedelta(minutes=1)
+_MAY_PUSH = {"admin", "maintain", "write"}
+_HOUR = timedelta(hours=1)
+# A small share of the 500 comments an hour that GitHub allows, which the cards need.
+_OUTSIDERS_AN_HOUR = 20
+
+
+class _Account(BaseModel):
+    login: str
+
+
+class _Permission(BaseModel):
+    permission: str
+    role_name: str | None = None
+
+
+_ACCOUNT, _PERMISSION = TypeAdapter(_Account), TypeAdapter(_Permission)
+
+
+class People:
+    def __init__(self, web: GitHubWeb, approvers: Mapping[str, Collection[str]]) -> None:
+        """`approvers` has, for each repository, everyone whom one of its routes names."""
+        self._web = web
+        self._approvers = approvers
+        self._writers = Cache(self._may_push, web.clock)
+        self._is_known = False
+        self._login: str | None = None
+        self._outsiders_told: dict[Issue, datetime] = {}
+
+    async def own_login(self) -> str | None:
+        """None for an app's token, such as that of Actions, until it has posted."""
+        if not self._is_known:
+            try:
+                account = (await self._web.request("GET", "/user")).parsed(_ACCOUNT)
+                self._login = account.login.lower()
+            except GitHubRefused as refusal:
+                if refusal.http_status != HTTPStatus.FORBIDDEN:
+                    raise
+            self._is_known = True
+        return self._login
+
+    def posted(self, comment: Comment) -> None:
+        self._is_known, self._login = True, comment.author
+
+    async def is_own(self, comment: Comment) -> bool:
+        login = await self.own_login()
+        return comment.author == login if login else comment.is_bots
+
+    async def is_among(self, person: str, name: str, repository: str) -> bool:
+        if name != WRITERS:
+            return person == name
+        path = f"/repos/{repository}/collaborators/{quote(person, safe='')}/permission"
+        return await self._writers.get(path, _RIGHTS_AGE)
+
+    async def _may_push(self, path: str) -> bool:
+        try:
+            found = (await self._web.request("GET", path)).parsed(_PERMISSION)
+        except GitHubRefused as refusal:
+            if refusal.http_status != HTTPStatus.NOT_FOUND:
+                raise
+            return False
+        return not _MAY_PUSH.isdisjoint((found.permission, found.role_name))
+
+    async def take_turn(self, person: str, issue: Issue) -> bool:
+        """Whether to answer `person`. All outsiders together get one reply an hour in an issue."""
+        if await self._is_approver(person, issue.repository):
+            return True
+        now = self._web.clock.now()
+        told = {where: at for where, at in self._outsiders_told.items() if now - at < _HOUR}
+        if issue in told or len(told) >= _OUTSIDERS_AN_HOUR:
+            return False
+        self._outsiders_told = told | {issue: now}
+        return True
+
+    async def _is_approver(self, person: str, repository: str) -> bool:
+        names = self._approvers.get(repository, ())
+        try:
+            return person in names or (
+                WRITERS in names and await self.is_among(person, WRITERS, repository)
+            )
+        except Refused:
+            return False

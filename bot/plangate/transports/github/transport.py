@@ -1,0 +1,169 @@
+"""The GitHub transport: what the service has drawn, posted and read."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime
+from http import HTTPStatus
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from plangate.core.errors import InvalidValue
+from plangate.core.masking import clean
+from plangate.core.names import github_person
+from plangate.core.notices import Notice, Seat
+from plangate.core.questions import ChannelRef
+from plangate.core.replies import Reply
+from plangate.core.tasks import Task
+from plangate.core.transport import MessageGone, NormalizedAnswer, QuestionSet, Transport, Unclear
+from plangate.transports.github import cards
+from plangate.transports.github import markdown as md
+from plangate.transports.github.commands import VIA, command_in
+from plangate.transports.github.comments import Comment, CommentPayload, marked
+from plangate.transports.github.failures import GitHubRefused
+from plangate.transports.github.history import History
+from plangate.transports.github.issues import Issue, issue_in
+from plangate.transports.github.notices import draw_notice
+from plangate.transports.github.people import People
+from plangate.transports.github.timing import replies_after
+from plangate.transports.github.web import GitHubWeb
+
+_COMMENT = TypeAdapter(CommentPayload)
+
+
+class GitHubTransport(Transport):
+    """A `ChannelRef`'s channel is the repository, so that `silent` gets all its issues at once."""
+
+    name = "github"
+
+    def __init__(self, web: GitHubWeb, approvers: Mapping[str, Collection[str]]) -> None:
+        self.web = web
+        self.errors = web.errors
+        self.people = People(web, approvers)
+        self.in_use = asyncio.Event()
+        """Set by every sign that a card is open."""
+        self.on_deleted: Callable[[ChannelRef], Awaitable[None]] | None = None
+        self._history = History(web)
+
+    @property
+    def problem(self) -> None:
+        """A server that is not ready gets no asks, so GitHub's trouble would stop Slack's too."""
+
+    def channel_for(self, place: str, context: Mapping[str, str]) -> str:
+        return issue_in(place, context).channel
+
+    def requester(self, requested_by: str) -> str:
+        if login := github_person(requested_by):
+            return login
+        raise InvalidValue(
+            f"requested_by: {requested_by!r} is nobody that this route can keep from approving. "
+            "Give a person's GitHub login."
+        )
+
+    async def is_among(self, person: str, name: str, channel: str) -> bool:
+        return await self.people.is_among(person, name, Issue.named(channel).repository)
+
+    async def post_question(
+        self,
+        *,
+        thread_id: str,
+        question_id: str,
+        turn: int,
+        question_set: QuestionSet,
+        deadline: datetime,
+    ) -> ChannelRef:
+        drawn = await asyncio.to_thread(cards.draw, question_set)
+        card = await self._post(Issue.named(question_set.task.channel), drawn.card)
+        self.in_use.set()
+        return replace(card, parts=_part_names(len(drawn.parts)))
+
+    async def redraw(self, question_set: QuestionSet, card: ChannelRef) -> ChannelRef:
+        drawn = await asyncio.to_thread(cards.draw, question_set)
+        await self._edit(card, drawn.card)
+        return replace(card, parts=_part_names(len(drawn.parts)))
+
+    async def post_part(self, question_set: QuestionSet, card: ChannelRef) -> tuple[str, ...]:
+        issue, name = Issue.named(card.thread), question_set.question.parts_owed[0]
+        key = f"part-{name}.{question_set.question_id}"
+        if not await self._find(issue, key, card.at):  # An earlier try may have landed.
+            drawn = await asyncio.to_thread(cards.draw, question_set)
+            for part in drawn.parts[int(name) - 1 : int(name)]:
+                await self._post(issue, marked(key, part))
+        return (name,)
+
+    async def post_task(self, task: Task, key: str) -> ChannelRef:
+        return await self._post(Issue.named(task.channel), marked(key, cards.draw_task(task)))
+
+    async def redraw_task(self, task: Task, root: ChannelRef) -> None:
+        await self._edit(root, marked("task", cards.draw_task(task)))
+
+    async def post_notice(self, task: Task, notice: Notice, key: str) -> None:
+        lead = f"Task {md.code(clean(task.heading).text)}:"
+        await self._post(Issue.named(task.channel), marked(key, draw_notice(notice, lead)))
+
+    async def tell(self, seat: Seat, notice: Notice) -> None:
+        """In public, and so at most once: a try that may have landed is not repeated."""
+        if seat.thread and await self.people.take_turn(seat.person, Issue.named(seat.thread)):
+            with suppress(Unclear):
+                body = draw_notice(notice, md.person(seat.person))
+                await self._post(Issue.named(seat.thread), body)
+
+    async def find(self, task: Task, key: str, since: datetime) -> ChannelRef | None:
+        self.in_use.set()
+        return await self._find(Issue.named(task.channel), key, since)
+
+    def parse_answer(self, raw: Mapping[str, Any]) -> NormalizedAnswer:
+        command = command_in(raw["comment"]["body"] or "")
+        if command is None:
+            raise InvalidValue("The comment is no answer. Start it with /plangate.")
+        return NormalizedAnswer(command.question_id, command.text, VIA)
+
+    async def read_replies(self, card: ChannelRef) -> Sequence[Reply]:
+        self.in_use.set()
+        listing = await self._history.of_issue(Issue.named(card.thread), card.at)
+        if self.on_deleted and await self._history.is_deleted(card, listing):
+            await self.on_deleted(card)
+        return replies_after(card, listing)
+
+    async def silent(self, cards: Sequence[ChannelRef]) -> set[str]:
+        self.in_use.set()
+        return await self._history.silent_threads(cards)
+
+    async def _post(self, issue: Issue, body: str) -> ChannelRef:
+        path = f"/repos/{issue.repository}/issues/{issue.number}/comments"
+        response = await self.web.request("POST", path, {"body": body})
+        comment = Comment.of(response.parsed(_COMMENT))
+        self.people.posted(comment)
+        return _ref(issue, comment, response.reading.received)
+
+    async def _edit(self, posted: ChannelRef, body: str) -> None:
+        path = f"/repos/{posted.channel}/issues/comments/{posted.ref}"
+        try:
+            await self.web.request("PATCH", path, {"body": body})
+        except GitHubRefused as refusal:
+            if refusal.http_status == HTTPStatus.NOT_FOUND:
+                # So is a private repository that the token has lost, and that can be mended.
+                await self.web.request("GET", f"/repos/{posted.channel}")
+            elif refusal.http_status != HTTPStatus.GONE:
+                raise
+            raise MessageGone("The comment was deleted on GitHub. Ask again.") from None
+
+    async def _find(self, issue: Issue, key: str, since: datetime) -> ChannelRef | None:
+        listing = await self._history.of_issue(issue, since)
+        for comment in listing.comments:
+            if comment.key == key and await self.people.is_own(comment):
+                at = min(listing.reading.latest(comment.created_at), listing.reading.received)
+                return _ref(issue, comment, at)
+        return None
+
+
+def _ref(issue: Issue, comment: Comment, at: datetime) -> ChannelRef:
+    """`at` is by our clock, and never before the comment was there to read."""
+    parts = _part_names(comment.parts)
+    return ChannelRef(issue.repository, str(comment.id), issue.thread, at, comment.url, parts=parts)
+
+
+def _part_names(count: int) -> tuple[str, ...]:
+    return tuple(str(number) for number in range(1, count + 1))
