@@ -5,6 +5,7 @@ import asyncio
 import pytest
 
 from plangate.core.errors import SetupError
+from plangate.service.inbox import Inbox
 from tests.github.hub import refusal
 from tests.support.stack import eventually
 
@@ -119,6 +120,21 @@ async def test_many_quiet_issues_cost_one_free_request_a_poll(polling):
     assert polling.hub.calls[:3] == [("GET", listing, status) for status in (200, 304, 304)]
     polling.hub.write("ana", "/plangate approve", 7)
     assert (await polling.polled_to_its_end(questions[6]))["proceed"]
+
+
+async def test_polling_stops_once_nothing_is_open(polling, monkeypatch):
+    async def pass_minutes():
+        for _ in range(4):
+            polling.clock.advance(60)
+            await polling.get(question)
+
+    question, _ = await polling.posted()
+    await polling.answer(question, decision="approve")
+    await pass_minutes()
+    polls = []
+    monkeypatch.setattr(Inbox, "listening", polls.append)
+    await pass_minutes()
+    assert not polls
 
 
 @pytest.mark.parametrize(

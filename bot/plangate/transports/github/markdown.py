@@ -86,7 +86,7 @@ def moment(at: datetime) -> str:
 
 def person(name: str) -> str:
     """A ping, so `name` must come from a route or from GitHub, and never from an agent."""
-    return "anyone who may push" if name == WRITERS else f"@{name}"
+    return "people with write access" if name == WRITERS else f"@{name}"
 
 
 def people(shown: Sequence[str]) -> str:
