@@ -18,7 +18,8 @@ async def start(tmp_path, caplog):
         yield start
     errors = [record for record in caplog.get_records("call") if record.levelno >= logging.ERROR]
     # aiohttp's server logs a client's malformed request as an error.
-    assert not [record for record in errors if record.name != "aiohttp.server"]
+    bugs = [caplog.handler.format(record) for record in errors if record.name != "aiohttp.server"]
+    assert not bugs, bugs[0]
 
 
 @pytest.fixture

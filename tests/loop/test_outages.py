@@ -8,7 +8,7 @@ import pytest
 
 from plangate import AsyncClient
 from plangate.sandbox import Sandbox
-from tests.support.processes import ServerProcess
+from tests.support.processes import ServerProcess, free_port
 from tests.support.stack import AGENT, ANA, BO, CHANNEL, eventually
 
 
@@ -122,3 +122,9 @@ async def test_a_server_starts_while_slack_is_down_and_an_operator_can_answer(st
     [card] = stack.slack.messages(CHANNEL)
     assert "Approved" in card.shown
     assert not card.buttons
+
+
+async def test_a_proxy_in_the_environment_is_not_used_for_loopback(start, monkeypatch):
+    monkeypatch.setenv("HTTPS_PROXY", f"http://127.0.0.1:{free_port()}")
+    stack = await start()
+    assert (await stack.posted())[1].buttons

@@ -51,7 +51,7 @@ class Ledger:
 
     async def __aexit__(self, *exception: object) -> None:
         if writer := self._writer:
-            # What is still queued was never acknowledged, so a hung database need not be waited for.
+            # What is still queued was never acknowledged, so a hung database is not waited for.
             await asyncio.wait([writer], timeout=_LAST_COMMIT_SECONDS)
             writer.cancel()
             await asyncio.wait([writer])

@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import AsyncIterator, Mapping
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple, Self
+from urllib.parse import urlsplit
+from urllib.request import proxy_bypass
 
 import aiohttp
 from slack_sdk.errors import SlackApiError
@@ -23,6 +25,7 @@ QUIET = logging.getLogger("plangate.slack_sdk")
 QUIET.setLevel(logging.ERROR)
 
 _TIMEOUT = aiohttp.ClientTimeout(total=10)
+_LOOPBACK = ("127.0.0.1", "::1", "localhost")
 _TAKE_JSON = ("chat.", "views.")
 
 
@@ -55,6 +58,10 @@ class SlackWeb:
             logger=QUIET,
             retry_handlers=[],  # The default one posts a second time when a connection drops.
         )
+        # The SDK takes a proxy from the environment, and ignores NO_PROXY.
+        host = urlsplit(self._api_url).hostname or ""
+        if host in _LOOPBACK or proxy_bypass(host):
+            self.client.proxy = None
         return self
 
     async def __aexit__(self, *exception: object) -> None:
