@@ -41,6 +41,13 @@ class Database(ABC):
         """Raises `SetupError` if it can't be used."""
 
     @abstractmethod
+    async def inspect(self) -> int:
+        """The schema's number, 0 if there is none. Needs no `open`, and locks and makes nothing.
+
+        Raises `SetupError` if a server could not use the database.
+        """
+
+    @abstractmethod
     async def close(self) -> None: ...
 
     @abstractmethod

@@ -10,7 +10,7 @@ import re
 import secrets
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager, suppress
-from functools import cache
+from functools import cache, partial
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -18,6 +18,7 @@ import asyncpg
 from pydantic import TypeAdapter, ValidationError
 
 from plangate.core.errors import SetupError, Unavailable
+from plangate.ledger import schema
 from plangate.ledger.changes import Changes
 from plangate.ledger.database import Connection, Database, Row, T, Work
 
@@ -149,16 +150,33 @@ class Postgres(Database):
         self.name = f"PostgreSQL at {address.netloc.rpartition('@')[2]}{address.path}"
 
     async def open(self) -> None:
+        await self._connect()
         try:
-            self._pool = await asyncpg.create_pool(
-                self._url,
-                min_size=1,
-                max_size=6,
-                timeout=_PATIENCE_SECONDS,
-                command_timeout=_STATEMENT_SECONDS,
-                init=_set_up_session,
-                reset=_keep_session,
-            )
+            await self.write(self._prepare)
+        except BaseException:
+            await self.close()
+            raise
+
+    async def inspect(self) -> int:
+        await self._connect()
+        try:
+            await self.read(self._examine)
+            return await self.read(partial(schema.version, self))
+        finally:
+            await self.close()
+
+    async def _connect(self) -> None:
+        self._pool = await asyncpg.create_pool(
+            self._url,
+            min_size=0,  # To keep more, the pool would log a traceback for each try in an outage.
+            max_size=6,
+            timeout=_PATIENCE_SECONDS,
+            command_timeout=_STATEMENT_SECONDS,
+            init=_set_up_session,
+            reset=_keep_session,
+        )
+        try:
+            await self._pool.release(await self._pool.acquire())
         except _OUTAGES as error:
             raise SetupError(
                 f"The database can't be reached: {_why(error)}. "
@@ -169,13 +187,14 @@ class Postgres(Database):
             raise SetupError(
                 "The database URL is malformed. Check its host, its port and its options."
             ) from None
-        try:
-            await self.write(self._prepare)
-        except BaseException:
-            await self.close()
-            raise
 
     async def _prepare(self, connection: Connection) -> None:
+        # IF NOT EXISTS would need the right to create even where the schema is there.
+        if not await self._examine(connection):
+            await connection.execute("CREATE SCHEMA plangate")
+
+    async def _examine(self, connection: Connection) -> bool:
+        """Whether the schema is there. Refuses a database that can't hold a ledger."""
         ((version, encoding, has_schema, may_create),) = await connection.fetch(
             "SELECT current_setting('server_version_num')::int / 10000, getdatabaseencoding(), "
             "to_regnamespace('plangate') IS NOT NULL, coalesce("
@@ -194,9 +213,7 @@ class Postgres(Database):
                 f"The user may not make or use the schema plangate in {self.name}. "
                 "Grant them CREATE on the database, or make them that schema's owner."
             )
-        # IF NOT EXISTS would need the right to create even where the schema is there.
-        if not has_schema:
-            await connection.execute("CREATE SCHEMA plangate")
+        return bool(has_schema)
 
     async def close(self) -> None:
         self._pool.terminate()

@@ -1,5 +1,6 @@
 """SQLite: one server, one writing thread and one reading thread."""
 
+import errno
 import fcntl
 import json
 import os
@@ -8,6 +9,7 @@ from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack, closing
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any, cast
 
 import aiosqlite
@@ -91,6 +93,7 @@ class Sqlite(Database):
     def __init__(self, path: Path) -> None:
         self.path = path.resolve()
         self.name = str(path)
+        self._lock_path = Path(f"{self.path}.lock")
         self._opened = AsyncExitStack()
 
     async def open(self) -> None:
@@ -107,7 +110,7 @@ class Sqlite(Database):
             self._opened = opened.pop_all()
 
     def _lock(self, opened: AsyncExitStack) -> None:
-        lock = os.open(f"{self.path}.lock", os.O_RDWR | os.O_CREAT, 0o600)
+        lock = os.open(self._lock_path, os.O_RDWR | os.O_CREAT, 0o600)
         opened.callback(os.close, lock)
         fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         # Plans are private, and SQLite gives its other files the same mode.
@@ -136,23 +139,37 @@ class Sqlite(Database):
             "Point PLANGATE_DATABASE_URL at a file in a folder that you may write to."
         )
 
+    async def inspect(self) -> int:
+        try:
+            TemporaryFile(dir=self.path.parent).close()  # The lock and the log go beside it.
+            files = [path for path in (self.path, self._lock_path) if path.exists()]
+            # Opening and closing the file would drop the locks of a server in this process.
+            if not all(os.access(path, os.R_OK | os.W_OK) for path in files):
+                raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+        except OSError as error:
+            raise self._explain(error) from None
+        return await self._version() if self.path in files else 0
+
+    async def _version(self) -> int:
+        thread = _Thread(self.path)
+        try:
+            async with thread:
+                return cast("int", await thread.run(partial(schema.version, self)))
+        except (sqlite3.Error, Unavailable) as error:
+            raise self._explain(error) from None
+
     async def snapshot(self, into: Path) -> None:
-        """Write the ledger, as of one commit, into an empty file. It need not be open here.
+        """Write the ledger, as of one commit, into an empty file. Needs no `open`.
 
         Raises `SetupError` if the ledger can't be read, and `OSError` if `into` can't be written.
         """
-        async with AsyncExitStack() as opened:
-            try:
-                thread = _Thread(self.path)
-                await opened.enter_async_context(thread)
-                if not await thread.run(partial(schema.version, self)):
-                    raise schema.no_ledger(self)
-            except (sqlite3.Error, Unavailable) as error:
-                raise self._explain(error) from None
-            try:
-                await thread.run(lambda connection: connection.execute("VACUUM INTO ?", str(into)))
-            except Unavailable as error:
-                raise OSError(None, str(error.__cause__)) from None
+        if not await self._version():
+            raise schema.no_ledger(self)
+        try:
+            async with _Thread(self.path) as thread:
+                await thread.execute("VACUUM INTO ?", [str(into)])
+        except sqlite3.Error as error:
+            raise OSError(None, str(error)) from None
 
     async def close(self) -> None:
         await self._opened.aclose()
