@@ -66,6 +66,7 @@ runs:
         python-version: "3.12"
         update-environment: false
 
+    # Of Plangate's dependencies, asking needs only urllib3.
     # -I keeps the checkout's modules and the job's PYTHONPATH out of every Python here.
     - id: install
       shell: bash
@@ -74,8 +75,8 @@ runs:
       run: |
         venv=$(mktemp -d "$RUNNER_TEMP/plangate.XXXXXX")
         "$PYTHON" -I -m venv "$venv"
-        "$venv/bin/python" -I -m pip install --quiet --disable-pip-version-check \
-          --constraint "$GITHUB_ACTION_PATH/requirements.txt" "$GITHUB_ACTION_PATH"
+        "$venv/bin/python" -I -m pip install --quiet --disable-pip-version-check --no-deps \
+          --constraint "$GITHUB_ACTION_PATH/requirements.txt" "$GITHUB_ACTION_PATH" urllib3
         echo "python=$venv/bin/python" >> "$GITHUB_OUTPUT"
 
     # To cancel, the runner signals only the step's own process. With exec, that is Plangate.

@@ -3,6 +3,7 @@
 import asyncio
 import re
 import signal
+import subprocess
 import sys
 from asyncio.subprocess import PIPE, STDOUT
 from dataclasses import dataclass
@@ -167,6 +168,15 @@ async def test_a_bad_token_fails_the_step_whatever_the_checkout_holds(step, tmp_
     exit_status, outputs = await running.ended()
     assert (exit_status, outputs["proceed"], outputs["status"]) == (1, "false", "")
     assert re.fullmatch(f"::error::.*{why}.*\n", running.log)
+
+
+def test_the_step_imports_no_more_than_the_action_installs():
+    script = (
+        "import sys, urllib3; before = set(sys.modules); "
+        "import plangate.integrations.github_action.__main__; print(*set(sys.modules) - before)"
+    )
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert {name.partition(".")[0] for name in loaded} - sys.stdlib_module_names == {"plangate"}
 
 
 def test_files_and_inputs_as_people_save_them_read_as_clean_ones(tmp_path):

@@ -10,17 +10,10 @@ from typing import Any
 from plangate.core.errors import PlangateError, TaskAbandoned
 from plangate.integrations.claude_code._asks import ask_for
 from plangate.integrations.claude_code._input import Event, drain, likely_event, parse
-from plangate.integrations.claude_code._verdicts import (
-    ABANDONED,
-    TIMED_OUT,
-    Allow,
-    Deny,
-    failure,
-    verdict_on,
-)
+from plangate.integrations.claude_code._verdicts import ABANDONED, Allow, Deny, failure, verdict_on
 
 DEFAULT_TIMEOUT_SECONDS = 540
-GRACE_SECONDS = 10
+_GRACE_SECONDS = 10
 
 
 class Hook:
@@ -33,7 +26,7 @@ class Hook:
         self,
         *,
         timeout_seconds: int = DEFAULT_TIMEOUT_SECONDS,
-        grace_seconds: float = GRACE_SECONDS,
+        grace_seconds: float = _GRACE_SECONDS,
         **options: str | None,
     ) -> None:
         self._options = {"timeout_seconds": timeout_seconds, **options}
@@ -57,7 +50,7 @@ class Hook:
         try:
             verdict = self._verdicts.get(timeout=self._patience)
         except Empty:
-            verdict = TIMED_OUT
+            verdict = failure("No outcome came in time. Check the server and the network.")
         self._stopped = True
         _start(self._wind_up).join(self._wind_up_seconds)
         return verdict.reply(self._event)

@@ -46,7 +46,7 @@ ABANDONED = Deny(
     "conversation will be denied. To start over, the user must open a new conversation.",
     for_good=True,
 )
-TIMED_OUT = Deny(
+_TIMED_OUT = Deny(
     "Nobody decided in time, so this call is denied. Do not do it another way. "
     "Tell the user, or make the call again to ask anew."
 )
@@ -69,7 +69,7 @@ def verdict_on(call: ToolCall, question: "Question") -> Allow | Deny:
         echo = call.tool_input if call.tool_name == PLAN_TOOL else None
         return Allow(f"Approved by {who}.", notes, echo)
     if question.status in ("open", "expired"):
-        return TIMED_OUT
+        return _TIMED_OUT
     return failure(f"The question is {question.status}. {question.problem or ''}".rstrip())
 
 
