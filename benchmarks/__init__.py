@@ -1,0 +1,1 @@
+"""Plangate against its goals. Run `python -m benchmarks --help`."""

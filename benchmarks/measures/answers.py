@@ -1,0 +1,91 @@
+"""Asks answered through the API per second, beside the peer's best.
+
+Each of 1, 8 or 32 clients asks, has an operator approve at once, and starts again, for a few
+seconds. Any error of Plangate's fails the run. Its outbox runs all the while; a question that is
+answered before its card goes out needs one post and no edit. "Answered" stops the clock at the last
+answer, and "cards drawn" when the outbox is empty.
+
+The peer creates and completes a task, and tells no Slack. Its errors are left out of its count, and
+its best is its highest median at any of the three. It can stall for half a minute at 32 clients, so
+that comes last, and each of its runs is cut off and counted up to its last success.
+"""
+
+import asyncio
+import json
+from contextlib import suppress
+from functools import partial
+from statistics import median
+from time import perf_counter
+
+from benchmarks.rig import calls, peer
+from benchmarks.rig.bench import Bench, require
+from benchmarks.rig.figures import Figure, ratio
+from benchmarks.rig.load import Connection, drive, in_turn, lasting, medians, milliseconds
+from benchmarks.rig.processes import Listener
+from benchmarks.rig.server import Server, plangate
+from benchmarks.rig.slack import stand_in
+
+_GRACE_SECONDS = 1
+
+
+async def measure(bench: Bench) -> list[Figure]:
+    seconds, repeats = bench.size((2, 3), quick=(0.4, 1))
+    ours, best = {}, 0.0
+    async with (
+        stand_in(bench) as slack,
+        plangate(bench, slack) as server,
+        peer.serving(bench) as other,
+    ):
+        await _rates(server, 1, 0.2)  # To warm both up.
+        await _peer_rate(other, 1, 0.2)
+        for clients in (1, 8, 32):
+            rates, peer_rates = await in_turn(
+                repeats,
+                partial(_rates, server, clients, seconds),
+                partial(_peer_rate, other, clients, seconds),
+            )
+            ours[clients], best = medians(rates), max(best, median(peer_rates))
+    require(best, "The peer completed nothing.")
+    return [
+        ratio(
+            f"API answers/s to the peer's best, {n} at once, {end}", rate, best, "/s", at_least=10
+        )
+        for n, both in ours.items()
+        for end, rate in zip(("answered", "cards drawn too"), both, strict=True)
+    ]
+
+
+async def _rates(server: Server, clients: int, seconds: float) -> tuple[float, float]:
+    done = 0
+
+    async def ask_and_answer(connection: Connection, _: None) -> None:
+        nonlocal done
+        question = await connection.json(calls.ask())
+        answered = await connection.json(calls.answer(question["question_id"]))
+        require(answered["proceed"], "An answer did not settle its question.")
+        done += 1
+
+    before = await server.slack.counts()
+    async with server.profiled():
+        answered = await drive(server.port, clients, lasting(seconds), ask_and_answer)
+        drawn = answered + await milliseconds(server.drained()) / 1000
+    posts = (await server.slack.counts() - before)["chat.postMessage"]
+    require(posts == done, f"{done} asks led to {posts} cards.")
+    return done / answered, done / drawn
+
+
+async def _peer_rate(other: Listener, clients: int, seconds: float) -> float:
+    started, finished = perf_counter(), []
+
+    async def create_and_complete(connection: Connection, _: None) -> None:
+        status, body = await connection.exchange(peer.create())
+        if status < 300:
+            status, _body = await connection.exchange(peer.complete(json.loads(body)["id"]))
+        if status < 300:
+            finished.append(perf_counter() - started)
+
+    # After an error of its own it may hang up, which ends the run too.
+    with suppress(TimeoutError, ExceptionGroup):
+        async with asyncio.timeout(seconds + _GRACE_SECONDS):
+            await drive(other.port, clients, lasting(seconds), create_and_complete)
+    return len(finished) / max(finished[-1], seconds) if finished else 0
