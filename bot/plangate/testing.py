@@ -1,0 +1,294 @@
+"""A pytest plugin for testing your own agent: `pytest_plugins = ["plangate.testing"]`.
+
+The `approver` fixture runs a real server and the sandbox on a thread of their own, so it serves
+blocking and async agents alike.
+"""
+
+import asyncio
+import contextlib
+import json
+import secrets
+import threading
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+import pytest
+from pydantic_settings import PydanticBaseSettingsSource
+
+from plangate.client import AsyncClient, Question
+from plangate.core.errors import AlreadySettled
+from plangate.ledger.reader import Reader
+from plangate.ledger.transaction import Transaction
+from plangate.sandbox import Sandbox, SandboxError
+from plangate.server.server import Server
+from plangate.server.settings import Settings
+from plangate.service import lifecycle
+
+__all__ = ["Approver", "approver", "plangate_policy"]
+
+T = TypeVar("T")
+
+_PEOPLE = ("U0ANA", "U0BO", "U0CY")
+_DEFAULT_ROUTE = {"channel": "C0DEPLOYS", "approvers": _PEOPLE, "allow_warn": True}
+_LOOK_SECONDS = 0.02
+
+
+@pytest.fixture
+def plangate_policy() -> dict[str, Any]:
+    """The server's policy file, as a dict. Override this to add routes or gates."""
+    return {}
+
+
+@pytest.fixture
+def approver(
+    plangate_policy: dict[str, Any],
+    tmp_path_factory: pytest.TempPathFactory,
+    monkeypatch: pytest.MonkeyPatch,
+) -> Iterator["Approver"]:
+    """Plays the approver on a new, empty Plangate that PLANGATE_URL and PLANGATE_TOKEN point to."""
+    stage = _Stage()
+    with _background_loop() as run:
+        running = contextlib.AsyncExitStack()
+        folder = tmp_path_factory.mktemp("plangate")
+        run(running.enter_async_context(stage.running(folder, plangate_policy)))
+        try:
+            monkeypatch.setenv("PLANGATE_URL", stage.server.url)
+            monkeypatch.setenv("PLANGATE_TOKEN", stage.token)
+            yield Approver(stage, run)
+        finally:
+            run(running.aclose())
+    unused = [
+        f"approver.{move.name} was never used: no such question came." for move in stage.moves
+    ]
+    if problems := stage.problems + unused:
+        pytest.fail("\n".join(problems), pytrace=False)
+
+
+class Approver:
+    """Each move settles one question: the oldest open one, or else the next to be asked.
+
+    With `about`, it is one whose title, plan or prompts hold that text. A move that is never
+    used fails the test.
+    """
+
+    def __init__(self, stage: "_Stage", run: "_Run") -> None:
+        self._stage, self._run = stage, run
+
+    def approve(self, *, about: str = "") -> None:
+        """Press Approve, as many people as the quorum needs."""
+        self._play("approve", about, partial(self._stage.press, "Approve", None))
+
+    def request_changes(self, notes: str, *, about: str = "") -> None:
+        self._play("request_changes", about, partial(self._stage.press, "Request changes", notes))
+
+    def abandon(self, *, about: str = "") -> None:
+        self._play("abandon", about, partial(self._stage.press, "Abandon", None))
+
+    def answer(self, *answers: str | Sequence[str], about: str = "") -> None:
+        """Answer a question set: for each prompt, a text, a choice or a list of choices."""
+        self._play("answer", about, lambda q: self._stage.press("Answer", _form(answers, q), q))
+
+    def let_expire(self, *, about: str = "") -> None:
+        """End the question as its deadline would, without the wait. Other questions stay open."""
+        self._play("let_expire", about, self._stage.expire)
+
+    @property
+    def questions(self) -> list[Question]:
+        """Everything asked so far, oldest first, as it stands now."""
+        return self._run(self._stage.questions())
+
+    @property
+    def patience(self) -> float:
+        """After these seconds (10), a question with no move is abandoned and the test fails."""
+        return self._stage.patience
+
+    @patience.setter
+    def patience(self, seconds: float) -> None:
+        self._stage.patience = seconds
+
+    def _play(self, name: str, about: str, act: Callable[[Question], Awaitable[None]]) -> None:
+        self._run(self._stage.play(_Move(f"{name}({about and f'about={about!r}'})", about, act)))
+
+
+@dataclass(eq=False)
+class _Move:
+    name: str
+    about: str
+    act: Callable[[Question], Awaitable[None]]
+
+    def fits(self, question: Question) -> bool:
+        prompts = (p if isinstance(p, str) else p["text"] for p in question.questions or ())
+        return any(self.about in (text or "") for text in (question.title, question.plan, *prompts))
+
+
+def _form(answers: Sequence[str | Sequence[str]], question: Question) -> dict[str, list[str]]:
+    """The modal knows a choice by its index, so a label such as "1" can't be passed as it is."""
+    prompts = question.questions or ()
+    if len(answers) != len(prompts):
+        raise SandboxError(f"It has {len(prompts)} prompts. Give one answer for each.")
+    form = {}
+    for index, (prompt, answer) in enumerate(zip(prompts, answers, strict=True)):
+        given = [answer] if isinstance(answer, str) else list(answer)
+        if choices := None if isinstance(prompt, str) else prompt.get("choices"):
+            if not set(given) <= set(choices):
+                raise SandboxError(f"{answer!r} is not among the choices {choices}.")
+            given = [str(choices.index(choice)) for choice in given]
+        form[f"answer:{index}"] = given
+    return form
+
+
+class _OwnSettings(Settings):
+    """Reads neither the environment nor `.env`, which may name a real workspace or database."""
+
+    @classmethod
+    def settings_customise_sources(  # type: ignore[override]
+        cls, _: object, init_settings: PydanticBaseSettingsSource, **__: object
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return (init_settings,)
+
+
+class _Stage:
+    """The server, the sandbox and the moves still to play. Lives on the background loop."""
+
+    def __init__(self) -> None:
+        self.token = secrets.token_hex()
+        self.patience = 10.0
+        self.moves: list[_Move] = []
+        self.problems: list[str] = []
+        self._playing = asyncio.Lock()
+
+    @contextlib.asynccontextmanager
+    async def running(self, folder: Path, policy: dict[str, Any]) -> AsyncIterator[None]:
+        routes = {"default": _DEFAULT_ROUTE, **policy.get("routes", {})}
+        (folder / "plangate.yml").write_text(json.dumps({**policy, "routes": routes}))
+        operator = secrets.token_hex()
+        async with Sandbox() as self._slack:
+            settings = _OwnSettings(
+                slack_bot_token=self._slack.bot_token,
+                slack_signing_secret=self._slack.signing_secret,
+                slack_api_url=self._slack.api_url,
+                plangate_agent_tokens=f"agent:{self.token}",
+                plangate_operator_tokens=f"pytest:{operator}",
+                plangate_database_url=f"sqlite:///{folder}/plangate.db",
+                plangate_policy=folder / "plangate.yml",
+                port=0,
+            )
+            async with (
+                Server(settings) as self.server,
+                AsyncClient(self.server.url, operator) as self._operator,
+            ):
+                self._slack.request_urls = [f"{self.server.url}/slack/events"]
+                watcher = asyncio.create_task(self._watch())
+                try:
+                    yield
+                finally:
+                    async with self._playing:
+                        watcher.cancel()
+                    await asyncio.wait([watcher])
+
+    async def questions(self, status: str | None = None) -> list[Question]:
+        return [question async for question in self._operator.list(status=status)]
+
+    async def play(self, move: _Move) -> None:
+        self.moves.append(move)
+        await self._look()
+
+    async def _watch(self) -> None:
+        while True:
+            await asyncio.sleep(_LOOK_SECONDS)
+            await self._look()
+
+    async def _look(self) -> None:
+        async with self._playing:
+            for question in await self.questions("open"):
+                if move := next((move for move in self.moves if move.fits(question)), None):
+                    await self._make(move, question)
+                elif time.time() - question.created_at.timestamp() > self.patience:
+                    await self._give_up(
+                        question, f"The test had no move within {self.patience:g} s."
+                    )
+
+    async def _make(self, move: _Move, question: Question) -> None:
+        try:
+            # Nobody can approve until the card and all of its plan are posted.
+            await self._slack.until(partial(self._is_drawn, question))
+            if await self._is_open(question):
+                self.moves.remove(move)
+                await move.act(question)
+        except Exception as error:  # On this thread it would reach nobody, and the test would hang.
+            await self._give_up(question, f"approver.{move.name} failed: {error}")
+
+    async def _is_drawn(self, question: Question) -> bool:
+        stored = await self.server.service.ledger.read(
+            partial(Reader.question, question_id=question.question_id)
+        )
+        return stored is None or not stored.is_open or stored.delivered_at is not None
+
+    async def _is_open(self, question: Question) -> bool:
+        return (await self._operator.get(question.question_id)).is_open
+
+    async def _give_up(self, question: Question, why: str) -> None:
+        """Abandon, because any milder ending could have the agent ask again for ever."""
+        subject = question.title or question.plan or question.questions
+        self.problems.append(f"The question {subject!r:.200} was abandoned. {why}")
+        with contextlib.suppress(AlreadySettled):
+            await self._operator.answer(
+                question.question_id, decision="abandon", notes=why, confirm=True
+            )
+
+    async def press(self, button: str, form: Any, question: Question) -> None:
+        """Each person tries in turn, since a route may leave some out or need several."""
+        card = self._slack.card(f"plangate:{question.question_id}")
+        assert card
+        for person in _PEOPLE:
+            await self._slack.press(person, card, button)
+            if self._slack.modal(person):
+                errors = (await self._slack.submit(person, form)).errors
+                self._slack.close_modal(person)
+                if errors:
+                    raise SandboxError(f"The form was refused: {dict(errors)}")
+            if not await self._is_open(question):
+                return
+        raise SandboxError(f"The route does not let {', '.join(_PEOPLE)} settle it.")
+
+    async def expire(self, question: Question) -> None:
+        """Moving the clock would end the questions beside it too, or not, by a race."""
+
+        async def end(tx: Transaction) -> None:
+            stored = await tx.question(question.question_id)
+            if stored and stored.is_open:
+                stored.proceed = stored.fallback == "warn"
+                await lifecycle.end(tx, stored, await tx.task_of(stored), "expired")
+
+        await self.server.service.ledger.write(end)
+
+
+class _Run:
+    """Runs a coroutine on the background loop, and waits for its result."""
+
+    def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
+        self._loop = loop
+
+    def __call__(self, work: Coroutine[Any, Any, T]) -> T:
+        return asyncio.run_coroutine_threadsafe(work, self._loop).result()
+
+
+@contextlib.contextmanager
+def _background_loop() -> Iterator[_Run]:
+    loop, stop = asyncio.new_event_loop(), asyncio.Event()
+
+    def serve() -> None:
+        with asyncio.Runner(loop_factory=lambda: loop) as runner:
+            runner.run(stop.wait())
+
+    thread = threading.Thread(target=serve, name="plangate", daemon=True)
+    thread.start()
+    try:
+        yield _Run(loop)
+    finally:
+        loop.call_soon_threadsafe(stop.set)
+        thread.join()
