@@ -1,0 +1,175 @@
+"""`@requires_approval`: Slack approval for any function, with no framework."""
+
+import functools
+import inspect
+from collections.abc import AsyncGenerator, Callable, Collection, Generator
+from typing import Any, TypeVar, Unpack, overload
+
+from plangate import client as clients
+from plangate.client import Client, Question
+from plangate.core.errors import InvalidValue, TooLarge
+from plangate.integrations._approvals import (
+    LONGEST_PLAN,
+    AnyClient,
+    NotApproved,
+    Options,
+    check_options,
+    title_for,
+    too_large,
+)
+from plangate.integrations._literals import Opaque, literal
+from plangate.integrations._steps import Steps, block, drive
+
+__all__ = ["NotApproved", "requires_approval"]
+
+F = TypeVar("F", bound=Callable[..., Any])
+_ThreadId = str | Callable[[], str] | None
+
+
+@overload
+def requires_approval(function: F, /) -> F: ...
+
+
+@overload
+def requires_approval(
+    *, thread_id: _ThreadId = None, omit: Collection[str] = (), **options: Unpack[Options]
+) -> Callable[[F], F]: ...
+
+
+def requires_approval(
+    function: Callable[..., Any] | None = None,
+    /,
+    *,
+    thread_id: _ThreadId = None,
+    omit: Collection[str] = (),
+    **options: Unpack[Options],
+) -> Any:
+    """Show each call with its arguments, and run it only once approved; else raise `NotApproved`.
+
+    A generator asks when it is first advanced. Each call is a task of its own, unless `thread_id`
+    is a name or a function that gives one. `omit` names parameters whose values are not shown.
+    """
+    check_options(options)
+
+    def decorate(function: Any) -> Any:
+        if isinstance(function, staticmethod | classmethod):
+            return type(function)(decorate(function.__func__))
+        return functools.wraps(function)(_wrap(_Guard(function, thread_id, omit, options)))
+
+    return decorate if function is None else decorate(function)
+
+
+class _Guard:
+    def __init__(
+        self, function: Any, thread_id: _ThreadId, omit: Collection[str], options: Options
+    ) -> None:
+        if not inspect.isroutine(function):
+            raise TypeError(
+                f"@requires_approval takes a function, not a {type(function).__name__}. "
+                "Put it directly above the def, and give its options by keyword."
+            )
+        self.function: Callable[..., Any] = function
+        self._name = function.__qualname__.rpartition("<locals>.")[2]
+        self._signature = inspect.signature(function)
+        self._thread_id, self._options = thread_id, options
+        self._omit = {omit} if isinstance(omit, str) else set(omit)
+        if unknown := self._omit - self._signature.parameters.keys():
+            raise TypeError(f"omit names {min(unknown)!r}, which is no parameter of {self._name}.")
+        first = next(iter(self._signature.parameters), None)
+        self._receiver = first if first in ("self", "cls") else None
+
+    def ask(self, client: AnyClient, args: Any, kwargs: Any) -> Steps[None]:
+        """Returns only if this very call is approved."""
+        call = self._signature.bind(*args, **kwargs)  # Nobody is asked about a call that can't run.
+        call.apply_defaults()
+        arguments = self._arguments(call)
+        text = "\n".join([f"{self._name}(", *self._receiver_line(call), *arguments, ")"])
+        if len(text) > LONGEST_PLAN:
+            raise TooLarge(f"{self._name} was not run. {too_large(text)}")
+        question: Question = yield client.ask(
+            text,
+            title=title_for(self._name),
+            kind="permission",
+            thread_id=self._thread_id() if callable(self._thread_id) else self._thread_id,
+            **self._options,
+        )
+        if not question.proceed:
+            raise NotApproved(question)
+        if self._arguments(call) != arguments:
+            raise InvalidValue(
+                f"{self._name} was not run: its arguments changed while it waited, so the "
+                "approval does not cover them. Pass copies that nothing else changes."
+            )
+
+    def _arguments(self, call: inspect.BoundArguments) -> list[str]:
+        return [
+            f"    {name}={self._shown(name, value)},"
+            for name, value in call.arguments.items()
+            if name != self._receiver
+        ]
+
+    def _shown(self, name: str, value: object) -> str:
+        if name in self._omit:
+            return "<not shown>"
+        try:
+            return literal(value)
+        except (Opaque, RecursionError) as error:
+            what = f"a {error}" if isinstance(error, Opaque) else "a cycle, or very deep nesting"
+            raise InvalidValue(
+                f"{self._name} was not run: {name} holds {what}, which can't be shown in full. "
+                f"Pass plain data, such as a list, or leave it off the card with omit=[{name!r}]."
+            ) from None
+
+    def _receiver_line(self, call: inspect.BoundArguments) -> list[str]:
+        """An object is named by its own `repr`, since its attributes may hold credentials."""
+        if self._receiver:
+            name, receiver = self._receiver, call.arguments[self._receiver]
+        elif inspect.ismethod(self.function):
+            name, receiver = "self", self.function.__self__
+        else:
+            return []
+        return [f"    {name}={'<not shown>' if name in self._omit else repr(receiver)},"]
+
+
+def _wrap(guard: _Guard) -> Callable[..., Any]:
+    """A wrapper of the function's own sort, because frameworks choose by that how to call it."""
+    function = guard.function
+
+    def approve(args: Any, kwargs: Any) -> None:
+        with Client() as client:
+            block(guard.ask(client, args, kwargs))
+
+    async def aapprove(args: Any, kwargs: Any) -> None:
+        await drive(guard.ask(clients.AsyncClient(), args, kwargs))
+
+    def plain(*args: Any, **kwargs: Any) -> Any:
+        approve(args, kwargs)
+        return function(*args, **kwargs)
+
+    def generator(*args: Any, **kwargs: Any) -> Generator[Any, Any, Any]:
+        approve(args, kwargs)
+        return (yield from function(*args, **kwargs))
+
+    async def coroutine(*args: Any, **kwargs: Any) -> Any:
+        await aapprove(args, kwargs)
+        return await function(*args, **kwargs)
+
+    async def async_generator(*args: Any, **kwargs: Any) -> AsyncGenerator[Any, Any]:
+        await aapprove(args, kwargs)
+        inner = function(*args, **kwargs)
+        step = inner.asend(None)
+        while True:  # There is no async `yield from`.
+            try:
+                item = await step
+            except StopAsyncIteration:
+                return
+            try:
+                step = inner.asend((yield item))
+            except BaseException as thrown:
+                step = inner.athrow(thrown)
+
+    if inspect.isasyncgenfunction(function):
+        return async_generator
+    if inspect.iscoroutinefunction(function):
+        return coroutine
+    return generator if inspect.isgeneratorfunction(function) else plain

@@ -1,0 +1,183 @@
+"""The side that runs outside a graph: it posts the pending interrupts and resumes with answers.
+
+It keeps nothing of its own. The checkpointer knows what is pending, and keys find the cards.
+"""
+
+import hashlib
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Unpack
+
+from langchain_core.runnables import RunnableConfig
+from langgraph.pregel import Pregel
+from langgraph.types import Command, StateSnapshot
+
+from plangate.client import AsyncClient, Client
+from plangate.core.errors import Conflict, SetupError
+from plangate.integrations._approvals import (
+    AnyClient,
+    Options,
+    Verdict,
+    abandoned,
+    check_options,
+    decide,
+)
+from plangate.integrations._steps import Steps, block, drive
+from plangate.integrations.langgraph._interrupts import Pause, pauses
+from plangate.integrations.langgraph._nodes import check_gates
+
+_Graph = Pregel[Any, Any, Any, Any]
+_INPUT = "plangate_input"
+
+_running: set[tuple[str, str]] = set()
+_running_lock = threading.Lock()
+
+
+def run(
+    graph: _Graph,
+    input: Any,
+    config: RunnableConfig,
+    *,
+    thread_id: str | None = None,
+    graph_context: Any = None,
+    client: Client | None = None,
+    **options: Unpack[Options],
+) -> Any:
+    """`graph.invoke`, with each review and each tool approval decided in Slack.
+
+    If the graph's thread already waits for a decision, the same `input`, or `None`, goes on from
+    the same cards. They stay open if this is interrupted. The task is the graph's thread, unless
+    `thread_id` names another. `graph_context` is `invoke`'s `context`.
+    """
+    check_gates(graph)
+    thread = _thread_of(graph, config)
+    invoke = partial(graph.invoke, context=graph_context, durability="sync")
+    runner = _Runner(
+        client or Client(), invoke, graph.get_state, thread, thread_id or thread, options
+    )
+    return block(runner.run(input, config))
+
+
+async def arun(
+    graph: _Graph,
+    input: Any,
+    config: RunnableConfig,
+    *,
+    thread_id: str | None = None,
+    graph_context: Any = None,
+    client: AsyncClient | None = None,
+    **options: Unpack[Options],
+) -> Any:
+    """`run` for asyncio, in place of `graph.ainvoke`."""
+    check_gates(graph)
+    thread = _thread_of(graph, config)
+    invoke = partial(graph.ainvoke, context=graph_context, durability="sync")
+    runner = _Runner(
+        client or AsyncClient(), invoke, graph.aget_state, thread, thread_id or thread, options
+    )
+    return await drive(runner.run(input, config))
+
+
+def _thread_of(graph: _Graph, config: RunnableConfig) -> str:
+    configurable = (config or {}).get("configurable", {})
+    if not graph.checkpointer:
+        raise SetupError("The graph can't pause for approval. Compile it with a checkpointer.")
+    if configurable.get("thread_id") is None:
+        raise SetupError('The config names no thread. Pass {"configurable": {"thread_id": ...}}.')
+    if configurable.get("checkpoint_id"):
+        raise SetupError(
+            "The config names a checkpoint, whose approvals may have been used. "
+            "Fork it with update_state, and then pass a config with only the thread_id."
+        )
+    return str(configurable["thread_id"])
+
+
+@dataclass(frozen=True)
+class _Runner:
+    client: AnyClient
+    invoke: Callable[[Any, RunnableConfig], Any]
+    get_state: Callable[[RunnableConfig], Any]
+    thread: str
+    task: str
+    options: Options
+
+    def run(self, input: Any, config: RunnableConfig) -> Steps[Any]:
+        check_options(self.options)
+        with self._alone():
+            state: StateSnapshot = yield self.get_state(config)
+            # A node that raised after its answer still looks pending. But it keeps that answer, and
+            # any resume, even a refusal, would run it again.
+            pending = [] if any(task.error for task in state.tasks) else self._pauses(state)
+            config = self._remember(input, config, state, waiting=bool(pending))
+            output, ended = state.values, False
+            if not pending:
+                output = yield self.invoke(input, config)
+                pending = self._pauses((yield self.get_state(config)))
+            while pending:
+                if ended:  # The graph was told of the Abandon, and asks again.
+                    raise abandoned(self.task)
+                verdicts = yield from self._decide(pending)
+                ended = verdicts[0].decision == "abandon"
+                if ended and not all(pause.is_review for pause in pending):
+                    raise abandoned(self.task)
+                # Hours may have passed, in which something else may have moved the thread on.
+                state = yield self.get_state(config)
+                output = state.values
+                if resume := _answers(pending, verdicts, self._pauses(state)):
+                    output = yield self.invoke(Command(resume=resume), config)
+                    state = yield self.get_state(config)
+                pending = self._pauses(state)
+            return output
+
+    def _pauses(self, state: StateSnapshot) -> list[Pause]:
+        return pauses(state.interrupts, [self.thread, self.task, self.options])
+
+    def _decide(self, pending: Sequence[Pause]) -> Steps[list[Verdict]]:
+        requests = [request for pause in pending for request in pause.requests]
+        return decide(self.client, requests, self.task, self.options, posted={})
+
+    def _remember(
+        self, input: Any, config: RunnableConfig, state: StateSnapshot, *, waiting: bool
+    ) -> RunnableConfig:
+        """Mark the checkpoints with the input, to tell a restart from a new request later."""
+        before = (state.metadata or {}).get(_INPUT)
+        mark = hashlib.sha256(ascii(input).encode()).hexdigest()
+        if waiting and input is not None and mark != before:
+            raise Conflict(
+                f"The graph's thread {self.thread!r} waits for a decision, which new input would "
+                "discard. Pass None as the input to finish that first, or use another thread."
+            )
+        if input is None or isinstance(input, Command):
+            mark = str(before)
+        return {**config, "metadata": {**config.get("metadata", {}), _INPUT: mark}}
+
+    @contextmanager
+    def _alone(self) -> Iterator[None]:
+        """Two runners would wait on one card, and each would then run its tool."""
+        name = (self.thread, self.task)
+        with _running_lock:
+            if name in _running:
+                raise Conflict(
+                    f"The graph's thread {self.thread!r} is already running in this process. "
+                    "Wait for that run to end, or use another thread."
+                )
+            _running.add(name)
+        try:
+            yield
+        finally:
+            _running.discard(name)
+
+
+def _answers(
+    asked: Sequence[Pause], verdicts: Sequence[Verdict], still_pending: Sequence[Pause]
+) -> dict[str, object]:
+    keys = (request.key for pause in asked for request in pause.requests)
+    by_key = dict(zip(keys, verdicts, strict=True))
+    return {
+        pause.interrupt_id: pause.answer([by_key[request.key] for request in pause.requests])
+        for pause in still_pending
+        if all(request.key in by_key for request in pause.requests)
+    }

@@ -1,0 +1,76 @@
+"""Slack approval for the OpenAI Agents SDK's tools that have `needs_approval`."""
+
+import json
+from typing import Any, Unpack
+
+from plangate.client import AsyncClient, Client
+from plangate.integrations._approvals import (
+    AnyClient,
+    Options,
+    Request,
+    check_options,
+    decide_tools,
+    refusal,
+    tool_request,
+)
+from plangate.integrations._extras import require
+from plangate.integrations._steps import Steps, block, drive
+
+with require("openai-agents"):
+    from agents import RunResult, RunResultStreaming, RunState, ToolApprovalItem
+
+__all__ = ["aresolve_approvals", "resolve_approvals"]
+
+_Paused = RunResult | RunResultStreaming | RunState[Any]
+
+
+def resolve_approvals(
+    paused: _Paused, *, thread_id: str, client: Client | None = None, **options: Unpack[Options]
+) -> RunState[Any]:
+    """Ask about each pending tool call, wait, and return the state to give to the runner.
+
+    Every call asks anew, so a saved state that is restored twice needs two approvals. Raises
+    `TaskAbandoned` once the task is abandoned.
+    """
+    return block(_resolve(client or Client(), paused, thread_id, options))
+
+
+async def aresolve_approvals(
+    paused: _Paused,
+    *,
+    thread_id: str,
+    client: AsyncClient | None = None,
+    **options: Unpack[Options],
+) -> RunState[Any]:
+    """`resolve_approvals` for asyncio."""
+    return await drive(_resolve(client or AsyncClient(), paused, thread_id, options))
+
+
+def _resolve(
+    client: AnyClient, paused: _Paused, thread_id: str, options: Options
+) -> Steps[RunState[Any]]:
+    check_options(options)
+    state = paused if isinstance(paused, RunState) else paused.to_state()
+    items = state.get_interruptions()
+    verdicts = yield from decide_tools(client, list(map(_request, items)), thread_id, options)
+    # Refusals come last, so that they stand if two calls share an id.
+    for item, verdict in sorted(zip(items, verdicts, strict=True), key=lambda p: not p[1].proceed):
+        if verdict.proceed:
+            state.approve(item)
+        else:
+            state.reject(item, rejection_message=refusal(verdict))
+    return state
+
+
+def _request(item: ToolApprovalItem) -> Request:
+    raw = item.raw_item
+    call = raw if isinstance(raw, dict) else raw.model_dump(mode="json", exclude_none=True)
+    name = item.qualified_name or item.name or str(call.get("type"))
+    if call.get("type") != "function_call":
+        # `arguments` has nothing of a shell call or a patch, nor the server of an MCP call.
+        return tool_request(name, call)
+    try:
+        arguments = json.loads(call["arguments"])
+    except (ValueError, RecursionError):
+        arguments = None
+    return tool_request(name, arguments if isinstance(arguments, dict) else call["arguments"])

@@ -1,0 +1,104 @@
+"""Slack approval for Pydantic AI's tools that have `requires_approval`."""
+
+import uuid
+from typing import Any, Unpack
+
+from plangate.client import AsyncClient, Client
+from plangate.integrations._approvals import (
+    AnyClient,
+    Options,
+    Request,
+    check_options,
+    decide_tools,
+    refusal,
+    tool_request,
+)
+from plangate.integrations._extras import require
+from plangate.integrations._steps import Steps, block, drive
+
+with require("pydantic-ai"):
+    from pydantic_ai import (
+        AgentRunResult,
+        DeferredToolRequests,
+        DeferredToolResults,
+        RunContext,
+        ToolDenied,
+    )
+    from pydantic_ai.capabilities import HandleDeferredToolCalls
+    from pydantic_ai.messages import ToolCallPart
+
+__all__ = ["approval_capability", "aresolve_approvals", "resolve_approvals"]
+
+
+def approval_capability(
+    *, thread_id: str | None = None, client: AsyncClient | None = None, **options: Unpack[Options]
+) -> HandleDeferredToolCalls[Any]:
+    """A capability that asks within the run, whether that is `run`, `run_sync` or a stream.
+
+    The task is the conversation, unless `thread_id` names another. Once it is abandoned, the run
+    raises `TaskAbandoned`.
+    """
+    check_options(options)
+
+    async def handle(run: RunContext[Any], pending: DeferredToolRequests) -> DeferredToolResults:
+        task = thread_id or run.conversation_id or uuid.uuid4().hex
+        return await drive(_resolve(client or AsyncClient(), pending, task, options))
+
+    return HandleDeferredToolCalls(handler=handle)
+
+
+def resolve_approvals(
+    paused: AgentRunResult[Any],
+    *,
+    thread_id: str | None = None,
+    client: Client | None = None,
+    **options: Unpack[Options],
+) -> DeferredToolResults:
+    """Ask about each pending tool call, wait, and return the next run's `deferred_tool_results`.
+
+    Every call asks anew, so resuming one history twice needs two approvals. Calls that wait for
+    an external result are left to the caller.
+    """
+    task = thread_id or paused.conversation_id
+    return block(_resolve(client or Client(), paused.output, task, options))
+
+
+async def aresolve_approvals(
+    paused: AgentRunResult[Any],
+    *,
+    thread_id: str | None = None,
+    client: AsyncClient | None = None,
+    **options: Unpack[Options],
+) -> DeferredToolResults:
+    """`resolve_approvals` for asyncio."""
+    task = thread_id or paused.conversation_id
+    return await drive(_resolve(client or AsyncClient(), paused.output, task, options))
+
+
+def _resolve(
+    client: AnyClient, pending: object, thread_id: str, options: Options
+) -> Steps[DeferredToolResults]:
+    check_options(options)
+    if not isinstance(pending, DeferredToolRequests):
+        raise TypeError(
+            "This run has finished, so nothing waits for approval. "
+            "Resolve only a result whose output is a DeferredToolRequests."
+        )
+    requests = [_request(call, pending) for call in pending.approvals]
+    verdicts = yield from decide_tools(client, requests, thread_id, options)
+    results = DeferredToolResults()
+    for call, verdict in zip(pending.approvals, verdicts, strict=True):
+        if verdict.proceed:
+            results.approvals.setdefault(call.tool_call_id, True)  # A refusal of the id stands.
+        else:
+            results.approvals[call.tool_call_id] = ToolDenied(refusal(verdict))
+    return results
+
+
+def _request(call: ToolCallPart, pending: DeferredToolRequests) -> Request:
+    """Neither form is enough: defaults and hooks add values, and serializers can hide some."""
+    sent = call.args_as_dict()
+    validated = pending.validated_args.get(call.tool_call_id, sent)
+    if validated == sent:
+        return tool_request(call.tool_name, sent)
+    return tool_request(call.tool_name, sent, "which, once validated, is", validated)
