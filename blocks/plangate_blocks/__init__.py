@@ -2,6 +2,7 @@
 
 from ._actions import Action, callback_id, question_id_of
 from ._card import card, shows_everything
+from ._diff import diff
 from ._lists import help_message, home, task_list, waiting_list
 from ._modals import answer_modal, changes_modal, modal_errors, read_answers, read_changes
 from ._tasks import task_detail, task_message
@@ -42,6 +43,7 @@ __all__ = [
     "callback_id",
     "card",
     "changes_modal",
+    "diff",
     "help_message",
     "home",
     "modal_errors",

@@ -16,7 +16,8 @@ async def test_an_approval_is_committed_before_its_webhook_is_answered(site):
     ended = await site.get(question)
     assert (ended["decision"], ended["proceed"]) == ("approve", True)
     assert (ended["answered_by"], ended["answered_via"]) == ("ana", "github:comment")
-    assert ended["url"] == card["html_url"]
+    assert (ended["url"], ended["channel"]) == (card["html_url"], question["channel"])
+    assert "#" in ended["channel"]
     await site.quiet()
     assert "**Approved** by @ana in a comment" in card["body"]
     assert "Backfill" in card["body"]
@@ -33,6 +34,19 @@ async def test_polling_finds_a_request_for_changes_and_the_next_card_shows_a_dif
     assert "- 2. Backfill\n+ 2. Backfill in batches" in card["body"]
     polling.hub.write("bo", "/plangate lgtm")
     assert (await polling.polled_to_its_end(revised))["proceed"]
+
+
+async def test_after_another_runs_card_was_withdrawn_an_approval_must_name_its_question(site):
+    cancelled, _ = await site.posted(thread_id="run-1")
+    await site.call("POST", f"/v1/questions/{cancelled['question_id']}/withdraw")
+    site.clock.advance(5)
+    question, _ = await site.posted("Something else", thread_id="run-2")
+    site.clock.advance(5)
+
+    await site.hub.say("ana", "/plangate approve")
+    assert (await site.get(question))["status"] == "open"
+    await site.hub.say("ana", f"/plangate {question['question_id']} approve")
+    assert (await site.get(question))["proceed"]
 
 
 async def test_nothing_typed_abandons(site):

@@ -149,3 +149,11 @@ async def test_a_press_on_a_stale_revision_points_to_the_new_one(stack):
     await stack.quiet()
     assert not card.buttons
     assert all(words in card.shown for words in ("Approval needed", "open card is in the task's"))
+
+
+async def test_logging_goes_on_after_the_first_payload(stack, caplog):
+    caplog.set_level("INFO", "plangate")
+    _, card = await stack.posted()
+    await stack.slack.press(ANA, card, "Approve")
+    question = await stack.ask()
+    assert question["question_id"] in [vars(line).get("question_id") for line in caplog.records]

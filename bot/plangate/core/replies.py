@@ -46,8 +46,13 @@ class Verdict(StrEnum):
     ANSWER = "answer"
 
 
-def judge(reply: Reply, *, may_decide: bool, open_then: Sequence[Question]) -> Verdict:
-    """Judge `reply` against the questions that were open when it was typed. First match wins."""
+def judge(
+    reply: Reply, *, may_decide: bool, open_then: Sequence[Question], beside_withdrawn: bool = False
+) -> Verdict:
+    """Judge `reply` against the questions that were open when it was typed. First match wins.
+
+    `beside_withdrawn` says that another task in the same thread has withdrawn its question.
+    """
     word = fold(reply.text)
     if reply.from_bot or not word:
         return Verdict.IGNORED
@@ -65,7 +70,7 @@ def judge(reply: Reply, *, may_decide: bool, open_then: Sequence[Question]) -> V
     if question.kind != "questions" and _bare_word(word) in APPROVE_WORDS:
         if word not in APPROVE_WORDS:
             return Verdict.NEAR_MISS
-        if question.replaces and reply.question_id is None:
+        if (question.replaces or beside_withdrawn) and reply.question_id is None:
             return Verdict.MAY_MEAN_OLD_PLAN
     return Verdict.ANSWER
 

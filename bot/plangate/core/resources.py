@@ -9,7 +9,7 @@ from typing_extensions import TypedDict  # pydantic refuses typing's own before 
 from plangate.core.asks import Fallback
 from plangate.core.decisions import Decision
 from plangate.core.gates import Gate, Step
-from plangate.core.questions import Answers, Kind, Prompt, Question, Status
+from plangate.core.questions import Answers, ChannelRef, Kind, Prompt, Question, Status
 from plangate.core.stance import Report, Stance
 from plangate.core.tasks import Task
 
@@ -63,6 +63,11 @@ class QuestionResource(TypedDict):
     problem: str | None
 
 
+def _channel(record: Question | Task, posted: ChannelRef | None) -> str:
+    """A Slack route may name a person, and then only the message knows its channel."""
+    return posted.channel if posted and record.transport == "slack" else record.channel
+
+
 def question_resource(question: Question) -> QuestionResource:
     card = question.card
     prompts = [prompt if prompt.choices else prompt.text for prompt in question.prompts]
@@ -94,7 +99,7 @@ def question_resource(question: Question) -> QuestionResource:
         "created_at": question.created_at,
         "deadline": question.deadline,
         "settled_at": question.settled_at,
-        "channel": card.channel if card else question.channel,
+        "channel": _channel(question, card),
         "channel_ref": card.ref if card else None,
         "url": card.url if card else None,
         "problem": question.problem,
@@ -126,7 +131,7 @@ def task_resource(task: Task) -> TaskResource:
         "stance": task.stance,
         "agent": task.agent,
         "route": task.route,
-        "channel": task.root.channel if task.root else task.channel,
+        "channel": _channel(task, task.root),
         "url": task.root.url if task.root else None,
         "turns": task.turns,
         "open_questions": sum(task.open_kinds.values()),

@@ -118,7 +118,7 @@ class CatchUp:
                 except RateLimited:
                     break
                 except PlangateError as error:
-                    log_failure(error, thread=thread.card.thread)
+                    log_failure(error, doing=f"read {thread.card.thread}")
                 else:
                     yield {thread.card.thread}
 

@@ -84,7 +84,7 @@ class Courier:
             mendable = job.kind == "redraw" and not isinstance(refusal, MessageGone)
             if mendable and self._clock.now() < job.created_at + _KEEP_REFUSED:
                 raise
-            log_failure(refusal, job=job.kind, question_id=job.question_id)
+            log_failure(refusal, doing=job.kind, question_id=job.question_id)
             problem = str(refusal)
             await self._ledger.write(lambda tx: _give_up(tx, jobs, problem))
 

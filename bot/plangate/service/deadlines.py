@@ -11,7 +11,6 @@ from apscheduler.triggers.date import DateTrigger
 
 from plangate.core import notices
 from plangate.core.clock import Clock
-from plangate.core.errors import PlangateError
 from plangate.core.questions import Question
 from plangate.core.tasks import Task
 from plangate.ledger.changes import Changes
@@ -136,7 +135,7 @@ class Deadlines:
                         partial(Reader.any_open, question_ids=question_ids)
                     ):
                         break
-            except PlangateError as error:
+            except Exception as error:
                 log_failure(error)
                 await self._clock.sleep(timedelta(seconds=1))
         for question_id in question_ids:

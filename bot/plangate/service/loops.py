@@ -22,8 +22,11 @@ async def forever(step: Callable[[], Awaitable[None]]) -> NoReturn:
             await asyncio.sleep(_REST_SECONDS)
 
 
-def log_failure(error: Exception, **about: object) -> None:
+def log_failure(
+    error: Exception, *, question_id: str | None = None, doing: str | None = None
+) -> None:
     """An expected fault is one line. Anything else is a bug, and gets its traceback."""
+    about = {"question_id": question_id, "doing": doing}
     if isinstance(error, PlangateError):
         _log.warning(str(error), extra=about)
     else:

@@ -67,7 +67,9 @@ class Outbox:
         except RateLimited as limit:
             self._schedule.again(chain, pause=limit.until)
         except Exception as error:
-            log_failure(error, job=chain.running[0].kind, question_id=chain.running[0].question_id)
+            log_failure(
+                error, doing=chain.running[0].kind, question_id=chain.running[0].question_id
+            )
             self._retry(chain, refused=isinstance(error, Refused))
         else:
             self._failures = 0

@@ -40,7 +40,12 @@ async def _take(tx: Transaction, rights: Rights, reply: Reply) -> None:
     may_decide = rights.among(approvers, task.channel)
     if may_decide is None:
         rights.wait_out_outage()
-    verdict = judge(reply, may_decide=bool(may_decide), open_then=open_then)
+    withdrawn = any(
+        other.last_outcome == "Withdrawn" for other in tasks.values() if other is not task
+    )
+    verdict = judge(
+        reply, may_decide=bool(may_decide), open_then=open_then, beside_withdrawn=withdrawn
+    )
     if verdict is Verdict.WHICH_CARD and await _may_be_posted(tx, open_then):
         raise CardUnrecorded
     tx.add_verdict(reply.thread, reply.ref, task, verdict)

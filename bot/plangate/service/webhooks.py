@@ -51,7 +51,7 @@ class Webhooks:
             while why := await self._send(session, event):
                 failures += 1
                 error = PlangateError(f"The webhook receiver {why}. The event will be sent again.")
-                log_failure(error, event_id=event.id, question_id=event.question_id)
+                log_failure(error, doing=f"send event {event.id}", question_id=event.question_id)
                 await self._clock.sleep(back_off(failures, first=1, longest=600))
             await self._ledger.apply(
                 partial(Transaction.move_cursor, name=CURSOR, event_id=event.id)

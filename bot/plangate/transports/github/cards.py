@@ -10,7 +10,7 @@ from plangate.core.transport import QuestionSet
 from plangate.transports.github import markdown as md
 from plangate.transports.github.comments import marked
 from plangate.transports.github.sections import lay_out
-from plangate.transports.slack.views import card_view, task_view
+from plangate.transports.views import card_view, task_view
 from plangate_blocks import CardView, OutcomeView, TaskView
 
 _KINDS = {

@@ -7,8 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from plangate.transports.github import markdown as md
-from plangate_blocks import CardView, PromptView
-from plangate_blocks._diff import diff
+from plangate_blocks import CardView, PromptView, diff
 
 # A comment holds 65,536 characters. The rest of a card is kept for its outcome and its task.
 _CARD_ROOM = 40_000

@@ -15,7 +15,7 @@ from plangate.core.masking import Cleaner
 from plangate.service.attempts import Origin
 from plangate.service.inbox import Inbox
 from plangate.service.loops import log_failure
-from plangate.transports.slack import views
+from plangate.transports import views
 from plangate.transports.slack.lists import Lists
 from plangate.transports.slack.messages import reply_of, thread_key
 from plangate.transports.slack.payloads import origin_of
@@ -45,7 +45,8 @@ class Listeners:
 
     def app(self) -> AsyncApp:
         app = AsyncApp(
-            name="plangate",
+            # Bolt sets the level of the logger with this name, so it must not be Plangate's own.
+            name=QUIET.name,
             logger=QUIET,
             client=self._web.client,
             authorize=_OneToken(self._web.client.token),

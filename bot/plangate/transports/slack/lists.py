@@ -10,7 +10,7 @@ from plangate.ledger.changes import Changes
 from plangate.ledger.ledger import Ledger
 from plangate.service.loops import forever, log_failure
 from plangate.service.overview import Overview
-from plangate.transports.slack import views
+from plangate.transports import views
 from plangate.transports.slack.messages import as_typed
 from plangate.transports.slack.web import SlackWeb
 

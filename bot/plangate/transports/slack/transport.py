@@ -15,7 +15,8 @@ from plangate.core.questions import ChannelRef
 from plangate.core.replies import Reply
 from plangate.core.tasks import Task
 from plangate.core.transport import NormalizedAnswer, QuestionSet, Transport
-from plangate.transports.slack import history, payloads, views
+from plangate.transports import views
+from plangate.transports.slack import history, payloads
 from plangate.transports.slack.directory import Directory
 from plangate.transports.slack.failures import ContentRefused
 from plangate.transports.slack.messages import thread_ts
