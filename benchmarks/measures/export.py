@@ -14,9 +14,9 @@ import psutil
 from benchmarks.rig import ledgers
 from benchmarks.rig.bench import Bench, require
 from benchmarks.rig.figures import Figure, ratio
+from benchmarks.rig.processes import environment
 from benchmarks.rig.server import COMMAND, Server, plangate
 from benchmarks.rig.slack import stand_in
-from tests.support.processes import clean_environment
 
 
 async def measure(bench: Bench) -> list[Figure]:
@@ -26,6 +26,7 @@ async def measure(bench: Bench) -> list[Figure]:
         [(last,)] = ledgers.execute(ledger, "SELECT max(id) FROM events")
         async with plangate(bench, slack, ledger) as server:
             await server.idle()
+            await _export(server, last, 1)  # Its first start may compile bytecode.
             short, long = [await _export(server, last, count) for count in (many // 10, many)]
     name = f"exporting {many:,} events to {many // 10:,}"
     return [
@@ -41,7 +42,7 @@ async def _export(server: Server, last: int, count: int) -> tuple[float, float, 
         started = perf_counter()
         child = await asyncio.create_subprocess_exec(
             *(COMMAND, "audit", "--after", str(last - count)),
-            env=clean_environment(**server.client_variables),
+            env=environment(**server.client_variables),
             stdout=asyncio.subprocess.PIPE,
         )
         assert child.stdout

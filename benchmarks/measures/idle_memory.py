@@ -1,20 +1,21 @@
 """Resident memory of an idle server, beside the floor's.
 
-Both are started afresh each time, behind signed HTTP. "Just started" is read once Plangate is ready
-and the floor has acked one press. "After work" is read once both have acked the same presses, which
-for Plangate includes the asks, the cards, their edits and scrapes of /metrics.
+Both are started afresh each time, behind signed HTTP. "Just started" is read before any press.
+The second reading follows the same presses to both, which for Plangate also means the asks, the
+cards, their edits and scrapes of /metrics.
 """
 
 from benchmarks.rig.bench import Bench
 from benchmarks.rig.figures import Figure, ratio
 from benchmarks.rig.load import drive, medians
 from benchmarks.rig.server import plangate
-from benchmarks.rig.slack import Card, Slack, floor, stand_in
+from benchmarks.rig.slack import Slack, floor, stand_in
 
 
 async def measure(bench: Bench) -> list[Figure]:
     repeats, count = bench.size((3, 500), quick=(1, 50))
     async with stand_in(bench) as slack:
+        await _megabytes(bench, slack, 1)  # A first start may compile bytecode.
         samples = [await _megabytes(bench, slack, count) for _ in range(repeats)]
     fresh, bare_fresh, used, bare_used = medians(samples)
     name = "idle memory to the floor's"
@@ -27,7 +28,6 @@ async def measure(bench: Bench) -> list[Figure]:
 
 async def _megabytes(bench: Bench, slack: Slack, count: int) -> list[float]:
     async with plangate(bench, slack) as server, floor(bench, slack) as bolt:
-        await drive(bolt.port, 1, [slack.press(Card("q_0", "1.000000"))])
         await server.idle()
         fresh = [server.megabytes(), bolt.megabytes()]
         cards = await server.posted(count)

@@ -14,6 +14,11 @@ from benchmarks.rig.load import connect, request, until
 from tests.support.processes import clean_environment
 
 
+def environment(**variables: str) -> dict[str, str]:
+    """Bytecode is kept, as on any install: compiling at each start makes the floor slow and fat."""
+    return clean_environment(PYTHONDONTWRITEBYTECODE="", **variables)
+
+
 @dataclass
 class Listener:
     """A process that serves HTTP on loopback."""
@@ -39,7 +44,7 @@ async def listening(
     *command: str | Path, folder: Path, variables: Mapping[str, str] = {}, ready: str | None = None
 ) -> AsyncIterator[Listener]:
     """Run `command`, which binds port 0, until the block ends. It is up once it answers `ready`."""
-    log, env = folder / "log", clean_environment(PYTHONPATH=str(ROOT), **variables)
+    log, env = folder / "log", environment(PYTHONPATH=str(ROOT), **variables)
     with log.open("w") as output:
         child = await asyncio.create_subprocess_exec(
             *command, cwd=folder, env=env, stdout=output, stderr=output
@@ -76,7 +81,7 @@ async def run(*command: str | Path, **variables: str) -> bytes:
     """The output of a command, which must succeed."""
     pipe = asyncio.subprocess.PIPE
     child = await asyncio.create_subprocess_exec(
-        *command, env=clean_environment(**variables), stdout=pipe, stderr=pipe
+        *command, env=environment(**variables), stdout=pipe, stderr=pipe
     )
     output, errors = await child.communicate()
     require(child.returncode == 0, f"{' '.join(map(str, command))} failed:\n{errors.decode()}")
