@@ -4,7 +4,8 @@ import sys
 
 import click
 
-from plangate.core.errors import InvalidValue, SetupError, TooLarge
+from plangate.core.documents import plan_text
+from plangate.core.errors import SetupError, TooLarge
 
 
 def name_of(path: str) -> str:
@@ -29,17 +30,5 @@ def read_bytes(path: str, *, mebibytes: int, cure: str) -> bytes:
 
 
 def read_plan(path: str) -> str:
-    """The plan as text, the same with or without a BOM and CRLF, so that it has one digest."""
     data = read_bytes(path, mebibytes=1, cure="Shorten the plan to 200,000 characters or fewer.")
-    try:
-        plan = data.decode("utf-8-sig").replace("\r\n", "\n")
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise InvalidValue(
-            f"{name_of(path)} is not UTF-8 text (line {line}). Save it as UTF-8."
-        ) from None
-    if not plan.strip():
-        raise InvalidValue(
-            f"{name_of(path)} is empty, so there is no plan. Check the step that writes it."
-        )
-    return plan
+    return plan_text(data, name_of(path))

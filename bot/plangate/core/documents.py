@@ -1,4 +1,4 @@
-"""YAML and JSON as people save them. A repeated key is refused, since one would be lost."""
+"""Plans, YAML and JSON as people save them. A repeated key is refused, as one would be lost."""
 
 import json
 from collections import Counter
@@ -9,6 +9,18 @@ from plangate.core.errors import InvalidValue, NotJson, SetupError
 
 if TYPE_CHECKING:
     import yaml
+
+
+def plan_text(data: bytes, name: str) -> str:
+    """A plan file as text, the same with or without a BOM and CRLF, so that it has one digest."""
+    try:
+        plan = data.decode("utf-8-sig").replace("\r\n", "\n")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InvalidValue(f"{name} is not UTF-8 text (line {line}). Save it as UTF-8.") from None
+    if not plan.strip():
+        raise InvalidValue(f"{name} is empty, so there is no plan. Check the step that writes it.")
+    return plan
 
 
 def read_json(data: bytes, name: str) -> object:

@@ -1,11 +1,13 @@
 """The ask that a step's inputs stand for. action.yml passes each as `INPUT_<NAME>`."""
 
+import os
 import secrets
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from plangate.client import Client
+from plangate.core.documents import plan_text
 from plangate.core.durations import parse_duration
 from plangate.core.errors import InvalidValue, SetupError, TooLarge
 
@@ -48,24 +50,23 @@ def _plan(env: Mapping[str, str]) -> str:
     path = _input(env, "plan-file")
     if bool(path) == bool(_input(env, "plan")):
         raise InvalidValue("Give exactly one of the inputs plan and plan-file.")
-    # As `plangate verify` reads it, so that the two agree on the digest.
-    return (_read(path) if path else env["INPUT_PLAN"]).replace("\r\n", "\n")
+    if path:
+        return plan_text(_read(path), f"The plan-file {path}")
+    return plan_text(os.fsencode(env["INPUT_PLAN"]), "The input plan")
 
 
-def _read(path: str) -> str:
+def _read(path: str) -> bytes:
     try:
         with Path(path).open("rb") as file:
             data = file.read(_MOST_BYTES + 1)
         if len(data) > _MOST_BYTES:
             raise TooLarge(f"The plan-file {path} is over 1 MiB. Keep it to 200,000 characters.")
-        return data.decode("utf-8-sig")
+        return data
     except OSError as error:
         raise SetupError(
             f"The plan-file {path} can't be read: {error.strerror}. "
             "Give its path from the workspace, and write or check it out in an earlier step."
         ) from None
-    except UnicodeDecodeError:
-        raise InvalidValue(f"The plan-file {path} is not UTF-8 text. Save it as UTF-8.") from None
 
 
 def _context(env: Mapping[str, str]) -> dict[str, str]:
