@@ -10,6 +10,8 @@ def person_json(person: Person, *, email: bool) -> Json:
     profile = {"display_name": person.name, "real_name": person.name}
     if email and person.email and not person.outsider:
         profile["email"] = person.email
+    if person.bot_id:
+        profile |= {"bot_id": person.bot_id, "api_app_id": f"A{person.bot_id[1:]}"}
     return {
         "id": person.id,
         "team_id": person.team_id,

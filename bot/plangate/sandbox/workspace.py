@@ -25,7 +25,6 @@ _SCOPES = (
     "groups:history",
     "groups:read",
     "im:history",
-    "im:read",
     "im:write",
     "usergroups:read",
     "users:read",

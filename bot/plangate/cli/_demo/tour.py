@@ -35,13 +35,13 @@ class Tour:
                     continue
             _heading("The agent got no yes, so it has stopped.")
             _note("In #deploys, press Continue for the next step, or Start over.")
-            if await self._rest("it got no yes") == "task.start_over":
+            if await self._rest("it got no yes, so it did nothing") == "task.start_over":
                 return
         _heading("That was the tour.")
         _note("Press Plangate in the sidebar for App Home, or send /plangate status.")
         _note("A plan in #prod needs two approvers: switch from Ana to Bo to give the second.")
         _note("In #deploys, press Start over to go round again.")
-        await self._rest("the tour is over")
+        await self._rest("the tour is over. Now see App Home: press Plangate in the sidebar")
 
     async def _plan(self) -> bool:
         _heading("1 of 4: a plan")

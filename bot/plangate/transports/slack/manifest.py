@@ -1,6 +1,8 @@
 """The Slack app's manifest: exactly the scopes and events that the code uses."""
 
+import json
 from typing import Any
+from urllib.parse import quote
 
 from plangate.transports.slack.http_door import PATH
 
@@ -15,13 +17,16 @@ METHOD_SCOPES: dict[str, tuple[str, ...]] = {
     "chat.update": ("chat:write",),
     "conversations.history": _HISTORY,
     "conversations.info": _CHANNELS,
+    "conversations.list": _CHANNELS,
     "conversations.members": _CHANNELS,
     "conversations.open": ("im:write",),
     "conversations.replies": _HISTORY,
     "files.completeUploadExternal": ("files:write",),
     "files.getUploadURLExternal": ("files:write",),
+    "usergroups.list": ("usergroups:read",),
     "usergroups.users.list": ("usergroups:read",),
     "users.info": ("users:read",),
+    "users.list": ("users:read",),
     "users.lookupByEmail": ("users:read", "users:read.email"),
     "views.open": (),
     "views.publish": (),
@@ -61,3 +66,9 @@ def manifest(public_url: str | None = None) -> dict[str, Any]:
             "event_subscriptions": {"bot_events": EVENTS, **request_url},
         },
     }
+
+
+def creation_link(public_url: str | None = None) -> str:
+    """Opens Slack's form for a new app, with the manifest filled in."""
+    compact = json.dumps(manifest(public_url), separators=(",", ":"))
+    return f"https://api.slack.com/apps?new_app=1&manifest_json={quote(compact, safe='')}"

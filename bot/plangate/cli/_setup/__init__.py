@@ -1,0 +1,1 @@
+"""Setting up a real workspace, and checking the set-up."""

@@ -1,0 +1,66 @@
+"""Finding the server that these settings belong to, if it runs."""
+
+from typing import NamedTuple
+
+import aiohttp
+
+from plangate.core.errors import SetupError
+from plangate.server.listener import bind
+from plangate.server.settings import Settings
+
+_TIMEOUT = aiohttp.ClientTimeout(total=5)
+_ALL_ADDRESSES = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+
+
+class FolderSettings(Settings):
+    """The server's settings, and the two that commands in the same folder use."""
+
+    plangate_url: str | None = None
+    plangate_token: str | None = None
+
+
+class Running(NamedTuple):
+    url: str
+    problem: str | None
+    """Why it is not ready."""
+
+
+async def find_server(settings: FolderSettings) -> Running | None:
+    """None if one could start. Raises `SetupError` if something else is in its place."""
+    if settings.plangate_url and (found := await _ask(settings.plangate_url.rstrip("/"), settings)):
+        return found
+    try:
+        bind(settings.plangate_host, settings.port).close()
+    except SetupError:
+        host = _ALL_ADDRESSES.get(settings.plangate_host, settings.plangate_host)
+        url = f"http://{f'[{host}]' if ':' in host else host}:{settings.port}"
+        if found := await _ask(url, settings):
+            return found
+        raise
+    return None
+
+
+async def _ask(url: str, settings: Settings) -> Running | None:
+    """No token is sent until the listener has answered as Plangate does."""
+    try:
+        async with aiohttp.ClientSession(timeout=_TIMEOUT) as session:
+            match await (await session.get(f"{url}/readyz", allow_redirects=False)).json():
+                case {"status": "ready"}:
+                    problem = None
+                case {"code": "unavailable", "detail": str(problem)}:
+                    pass
+                case _:
+                    return None
+            for secret in list(settings.callers())[:1]:
+                headers = {"Authorization": f"Bearer {secret}"}
+                listing = f"{url}/v1/tasks?limit=1"
+                if (
+                    await session.get(listing, headers=headers, allow_redirects=False)
+                ).status == 401:
+                    raise SetupError(
+                        f"The Plangate at {url} has other tokens, so it is the demo or was started "
+                        "with other settings; stop or restart it, or set PORT to a free one."
+                    )
+    except (aiohttp.ClientError, TimeoutError, ValueError):
+        return None
+    return Running(url, problem)

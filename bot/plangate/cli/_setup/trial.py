@@ -1,0 +1,116 @@
+"""`doctor --send`: one real card, from the ask to the press."""
+
+import asyncio
+import signal
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, nullcontext, suppress
+from dataclasses import dataclass
+from tempfile import TemporaryDirectory
+
+from plangate.cli._outcome import sentence
+from plangate.cli._setup.findings import Findings
+from plangate.client import AsyncClient, Question
+from plangate.core.errors import SetupError
+from plangate.core.policy import DEFAULT_ROUTE, Route
+from plangate.ledger.reader import Reader
+from plangate.server.server import Server
+from plangate.server.settings import Settings
+
+_SUBJECT = "test card"
+_PLAN = "This is a test from `plangate doctor`. Press **Approve**. Nothing will be run."
+_LAST_DRAWING_SECONDS = 5
+_POLL_SECONDS = 0.05
+
+
+@dataclass(frozen=True)
+class Trial:
+    route: str | None
+    timeout_seconds: int
+
+    async def send(self, settings: Settings, running_at: str | None, findings: Findings) -> None:
+        """Through the server at `running_at`, or else through a temporary one."""
+        name, route = self._pick_route(settings)
+        token = _token_for(route, settings)
+
+        def show(question: Question) -> None:
+            if question.is_open and question.url and not question.approvals:
+                findings.wait(_SUBJECT, f"Press Approve on {question.url}")
+
+        _cancel_on_signals()
+        try:
+            async with nullcontext(running_at) if running_at else _temporary(settings) as url:
+                question = await AsyncClient(url, token).ask(
+                    _PLAN,
+                    title="Plangate's test card",
+                    route=name,
+                    timeout_seconds=min(self.timeout_seconds, route.max_timeout),
+                    # The route wants a requester, and this one is no approver.
+                    requested_by=None if route.self_approval else "doctor@plangate.invalid",
+                    on_update=show,
+                )
+        except asyncio.CancelledError:
+            raise SetupError("Interrupted before the press; run it again.") from None
+        _judge(question, settings)
+        findings.ok(_SUBJECT, sentence(question))
+
+    def _pick_route(self, settings: Settings) -> tuple[str, Route]:
+        routes = {name: each for name, each in settings.policy().routes.items() if each.channel}
+        name = self.route or (next(iter(routes)) if len(routes) == 1 else DEFAULT_ROUTE)
+        if name not in routes:
+            raise SetupError(
+                f"No route to Slack is called {name}; pass --route with one of: "
+                f"{', '.join(routes) or 'none yet'}."
+            )
+        return name, routes[name]
+
+
+def _token_for(route: Route, settings: Settings) -> str:
+    for secret, caller in settings.callers().items():
+        if caller.role == "operator" or (
+            caller.role == "agent" and (route.agents is None or caller.name in route.agents)
+        ):
+            return secret
+    raise SetupError("No token may use the route; add its agent to PLANGATE_AGENT_TOKENS.")
+
+
+def _cancel_on_signals() -> None:
+    """Cancelling an ask withdraws its card."""
+    task = asyncio.current_task()
+    assert task
+    for number in (signal.SIGINT, signal.SIGTERM):
+        asyncio.get_running_loop().add_signal_handler(number, task.cancel)
+
+
+@asynccontextmanager
+async def _temporary(settings: Settings) -> AsyncIterator[str]:
+    """It has a ledger of its own and no webhook, so the real ones are left as they are."""
+    with TemporaryDirectory(prefix="plangate-doctor-") as folder:
+        apart = {"plangate_database_url": f"sqlite:///{folder}/db", "plangate_webhook_url": None}
+        async with Server(settings.model_copy(update=apart)) as server:
+            try:
+                yield server.url
+            finally:
+                await _finish_drawing(server)
+
+
+async def _finish_drawing(server: Server) -> None:
+    """No later server will know this card, so it must lose its buttons now."""
+    with suppress(TimeoutError):
+        async with asyncio.timeout(_LAST_DRAWING_SECONDS):
+            while await server.service.ledger.read(Reader.oldest_job):  # noqa: ASYNC110
+                await asyncio.sleep(_POLL_SECONDS)
+
+
+def _judge(question: Question, settings: Settings) -> None:
+    """Any button proves the way in. A typed reply comes another way, and an operator by none."""
+    if question.answered_via in ("slack:button", "slack:modal"):
+        return
+    if question.status == "answered":
+        raise SetupError("It was answered without a press; run it again, and press Approve.")
+    if question.status != "expired":
+        raise SetupError(sentence(question))
+    if settings.slack_app_token:
+        where = "that Socket Mode and Interactivity are on in the app's settings"
+    else:
+        where = "SLACK_SIGNING_SECRET, and that the app's Request URL reaches this server"
+    raise SetupError(f"Too few presses arrived in time; if you did press, check {where}.")

@@ -1,0 +1,33 @@
+"""`plangate doctor`."""
+
+import sys
+
+import click
+
+from plangate.cli._options import DURATION
+from plangate.cli._output import Exit
+
+
+@click.command("doctor")
+@click.option("--send", is_flag=True, help="Also post a test card, and wait for the press.")
+@click.option("--route", metavar="NAME", help="The route for the test card.")
+@click.option(
+    "--timeout",
+    "timeout_seconds",
+    type=DURATION,
+    default="5m",
+    show_default=True,
+    help="How long the test card waits.",
+)
+def command(send: bool, route: str | None, timeout_seconds: int) -> None:
+    """Check the settings, the policy, the database, the tokens, every route and every approver.
+
+    It changes nothing, and a server may be running. Any failure comes with its cure, and exits 1.
+    """
+    if route and not send:
+        raise click.UsageError("--route is for the test card. Add --send.")
+    from plangate.cli._setup.examination import run
+    from plangate.cli._setup.trial import Trial
+
+    if not run(Trial(route, timeout_seconds) if send else None):
+        sys.exit(Exit.ERROR)

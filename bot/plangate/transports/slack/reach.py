@@ -1,0 +1,126 @@
+"""Whether a route's cards can be posted, and whether enough people can see and decide them."""
+
+from collections.abc import Sequence
+
+from plangate.core.errors import SetupError
+from plangate.core.names import ANYONE, is_crowd
+from plangate.transports.slack.directory import Directory
+from plangate.transports.slack.failures import SlackRefused
+from plangate.transports.slack.web import Payload, SlackWeb
+
+
+class Reach:
+    """For one channel. Each check raises a `PlangateError` with the cure."""
+
+    def __init__(self, web: SlackWeb, channel: str) -> None:
+        self._web = web
+        self._channel = channel
+        self._directory = Directory(web)
+        self._place = channel
+
+    async def place(self) -> str:
+        """Check that the bot can post there, and return the place's name."""
+        if self._channel.startswith(("U", "W")):
+            self._place = f"the direct messages of {name_of(await self._person(self._channel))}"
+        elif self._channel.startswith("D"):
+            # Describing it would take a scope that nothing else needs.
+            await self._web.call("conversations.history", channel=self._channel, limit=1)
+        else:
+            await self._require_membership()
+        return self._place
+
+    async def approver(self, name: str) -> str:
+        """Check that `name` stands for someone who can see the cards, and return it in words."""
+        if is_crowd(name):
+            if not await self.count([name], up_to=1):
+                raise SetupError(
+                    f"Nobody in {name} is active and can see {self._place}; "
+                    "invite them there, or name other approvers."
+                )
+            return name
+        person = await self._person(name)
+        if not await self._sees(person["id"]):
+            raise SetupError(
+                f"{name_of(person)} ({name}) can't see {self._place}; "
+                "invite them there, or choose another channel."
+            )
+        return name_of(person)
+
+    async def count(self, names: Sequence[str], *, up_to: int) -> int:
+        """How many different people among `names` could approve today."""
+        able: set[str] = set()
+        for name in names:
+            for person in await self._candidates(name):
+                if await self._is_able(person, name):
+                    able.add(person)
+                if len(able) >= up_to:
+                    return len(able)
+        return len(able)
+
+    async def _require_membership(self) -> None:
+        try:
+            info = (await self._web.call("conversations.info", channel=self._channel))["channel"]
+        except SlackRefused as refusal:
+            if refusal.error != "channel_not_found":
+                raise
+            raise SetupError(
+                f"Plangate sees no channel {self._channel}; check the id and, if the channel is "
+                "private, run /invite @Plangate there."
+            ) from None
+        self._place = f"#{info.get('name', self._channel)}"
+        if info.get("is_archived"):
+            raise SetupError(f"{self._place} is archived; unarchive it, or choose another channel.")
+        if not info.get("is_member"):
+            raise SetupError(f"Plangate is not in {self._place}; run /invite @Plangate there.")
+
+    async def _sees(self, person: str) -> bool:
+        if self._channel.startswith("D"):
+            return True  # Whose it is can't be looked up.
+        return await self._directory.can_see(person, self._channel)
+
+    async def _is_able(self, person: str, name: str) -> bool:
+        # Sight first: in a private channel it costs no call for each person.
+        if not await self._sees(person):
+            return False
+        if name == ANYONE:
+            return await self._directory.is_among(person, ANYONE)
+        found = await self._directory.person(person)
+        return bool(found) and is_active(found)
+
+    async def _candidates(self, name: str) -> list[str]:
+        if name == ANYONE:
+            pages = self._web.pages("users.list", limit=999)
+            return [
+                each["id"] async for page in pages for each in page["members"] if is_active(each)
+            ]
+        return await self._members(name) if is_crowd(name) else [(await self._person(name))["id"]]
+
+    async def _members(self, group: str) -> list[str]:
+        try:
+            return list((await self._web.call("usergroups.users.list", usergroup=group))["users"])
+        except SlackRefused as refusal:
+            if refusal.error != "no_such_subteam":
+                raise
+            raise SetupError(
+                f"The group {group} is unknown or disabled; copy its id from its page in Slack."
+            ) from None
+
+    async def _person(self, name: str) -> Payload:
+        person = await self._directory.person(name)
+        if not person:
+            raise SetupError(
+                f"Slack knows nobody as {name}; use the member id or email from their profile."
+            )
+        if not is_active(person):
+            what = "deactivated" if person.get("deleted") else "a bot"
+            raise SetupError(f"{name_of(person)} ({name}) is {what}; name someone else.")
+        return person
+
+
+def is_active(person: Payload) -> bool:
+    """Slackbot is the one bot that Slack does not mark as one."""
+    return not (person.get("deleted") or person.get("is_bot") or person["id"] == "USLACKBOT")
+
+
+def name_of(person: Payload) -> str:
+    return str(person.get("real_name") or person.get("name") or person["id"])

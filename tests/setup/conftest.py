@@ -1,0 +1,34 @@
+import asyncio
+import os
+from unittest import mock
+
+import pytest
+from click.testing import CliRunner
+
+from plangate.cli import main
+from plangate.sandbox import Sandbox
+from tests.support.processes import clean_environment
+
+
+@pytest.fixture
+async def slack():
+    async with Sandbox() as sandbox:
+        yield sandbox
+
+
+@pytest.fixture
+def plangate(slack, tmp_path, monkeypatch):
+    """Runs a command in the empty folder; in a thread, which is quicker than a process."""
+    monkeypatch.chdir(tmp_path)
+
+    async def run(*arguments, input=None, **variables):
+        environment = clean_environment(**{"SLACK_API_URL": slack.api_url, **variables})
+        with mock.patch.dict(os.environ, environment, clear=True):
+            result = await asyncio.to_thread(
+                CliRunner().invoke, main, arguments, input=input, catch_exceptions=False
+            )
+        for secret in (slack.bot_token, slack.app_token, slack.user_token, slack.signing_secret):
+            assert secret not in result.output
+        return result
+
+    return run
