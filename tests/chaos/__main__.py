@@ -1,6 +1,7 @@
 """The chaos run's command line."""
 
 import asyncio
+import gc
 import signal
 import sys
 import time
@@ -30,12 +31,16 @@ _KEPT = 200
               help="A folder in which to keep logs and each breach's story.")  # fmt: skip
 def main(databases, **options):
     """Put real servers through faults, then check every question. Exits 1 on any breach."""
-    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
-    found = [asyncio.run(_run(Options(database, **options))) for database in databases]
+    gc.set_threshold(100_000)  # Nearly all that a run makes is kept as evidence.
+    try:
+        found = [asyncio.run(_run(Options(database, **options))) for database in databases]
+    except asyncio.CancelledError:
+        raise click.Abort from None
     sys.exit(any(found))
 
 
 async def _run(options):
+    asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, asyncio.current_task().cancel)
     started = time.monotonic()
     async with Run(options) as run:
         progress = asyncio.create_task(_show_progress(run))

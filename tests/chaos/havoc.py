@@ -24,14 +24,16 @@ class SlackHavoc:
         """Counts the calls that met a fault, not the faults that were planned."""
         return sum((Counter({name: fault.hits}) for name, fault in self._faults), self._tally)
 
-    async def run(self, calm):
+    async def run(self, cases, gap, calm):
+        """One trouble for each `gap` questions, so that a slow machine meets no more of them."""
         troubles = [self._limit, self._fail, self._lose_replies, self._drop_sockets, self._jumble]
         async with asyncio.TaskGroup() as self._releases:
             while not calm.is_set():
                 self._random.shuffle(troubles)
                 for trouble in itertools.takewhile(lambda _: not calm.is_set(), troubles):
                     await trouble()
-                    await asyncio.sleep(self._random.uniform(0.1, 1))
+                    await asyncio.sleep(self._random.uniform(0.1, 0.6))
+                    await _reach(cases, len(cases) + self._random.randint(0, 2 * gap), calm.is_set)
             self._slack.faults.clear()
 
     def _some_calls(self):
@@ -127,9 +129,9 @@ class MachineHavoc:
         await self.revive()
 
 
-async def _reach(cases, count):
-    while len(cases) < count:  # noqa: ASYNC110
-        await asyncio.sleep(0.02)
+async def _reach(cases, count, give_up=lambda: False):
+    while len(cases) < count and not give_up():  # noqa: ASYNC110
+        await asyncio.sleep(0.05)
 
 
 async def _is_ready(server):

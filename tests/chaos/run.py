@@ -28,7 +28,8 @@ from tests.support.stack import AGENT, OPERATOR, READER
 
 _PAIR = {"channel": "C0PROD", "approvers": list(APPROVERS), "quorum": 2, "allow_warn": True}
 _BUG = re.compile(r'^.*"level": "(?:error|critical)".*$', re.MULTILINE)
-_MOST_AGENTS = 100
+_MOST_AGENTS = 150
+_QUESTIONS_PER_TROUBLE = 20
 _TIME_TO_DRAIN = 90
 
 
@@ -38,7 +39,7 @@ class Options:
     questions: int = 10_000
     kills: int = 100
     seed: int = 1
-    minutes: float = 30
+    minutes: float = 60
     mount: bool = True
     logs: Path | None = None
 
@@ -106,11 +107,12 @@ class Run:
 
     async def _storm(self):
         options, calm = self.options, asyncio.Event()
+        gap = min(_QUESTIONS_PER_TROUBLE, options.questions // 30)
         await self._machines.revive()
         async with asyncio.TaskGroup() as group:
             for _ in range(min(_MOST_AGENTS, options.questions // 4 + 1)):
                 group.create_task(self.cast.work())
-            group.create_task(self._weather.run(calm))
+            group.create_task(self._weather.run(self.cast.cases, gap, calm))
             await self._machines.run(self.cast.cases, options.questions, options.kills)
             self.cast.resting = True
             calm.set()

@@ -17,7 +17,7 @@ async def outlast(call):
         try:
             return await call()
         except Unavailable:
-            await asyncio.sleep(0.2)
+            await asyncio.sleep(0.5)
 
 
 class Scene:
@@ -57,12 +57,13 @@ class Scene:
 
     async def sees_card(self):
         """Wait for the open card, and keep it on a screen that misses later edits."""
+        pause = 0.02
         while not self._screen and not self.ended.done():
             card = self._slack.card(f"plangate:{self.case.question_id}")
             if card and card.buttons:
                 self._screen = card.copy()
             else:
-                await asyncio.sleep(0.05)
+                await asyncio.sleep(pause := min(pause * 2, 0.3))
         return self.has_card
 
     @property
