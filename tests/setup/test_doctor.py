@@ -4,6 +4,7 @@ import yaml
 from plangate.core.clock import Clock
 from plangate.ledger.ledger import Ledger
 from plangate.ledger.urls import database_at
+from tests.github.hub import REPOSITORY, TOKEN, Hub
 from tests.support.stack import OPERATOR, environment
 
 
@@ -115,7 +116,7 @@ async def test_what_works_but_is_unwise_is_a_warning(doctor, tmp_path):
     (tmp_path / ".env").chmod(0o644)
     result = await doctor(prod={"self_approval": False, "agents": "cj"}, PLANGATE_TOKEN=OPERATOR)
     assert result.exit_code == 0
-    cures = ["use an agent's secret", "chmod 600", "add an approver", "agent cj has no token"]
+    cures = ["use an agent's secret", "chmod 600", "agent cj has no token", "add an approver"]
     assert all(cure in line for cure, line in zip(cures, lines(result, "warn"), strict=True))
 
 
@@ -144,3 +145,25 @@ async def test_no_temporary_server_takes_presses_from_one_elsewhere(doctor, star
     assert "Another server is connected" in lines(result, "warn")[0]
     assert_fails_only_with(result, "set PLANGATE_URL")
     assert not slack.messages("C0DEPLOYS")
+
+
+@pytest.mark.parametrize(
+    ("token", "repository", "cure"),
+    [
+        (TOKEN, REPOSITORY, None),
+        (None, REPOSITORY, "GITHUB_TOKEN is not set"),
+        ("old", REPOSITORY, "Put a current token in GITHUB_TOKEN"),
+        (TOKEN, "acme/shpo", "sees no repository acme/shpo; check the name"),
+    ],
+)
+async def test_a_github_route_needs_a_token_that_sees_its_repository(
+    doctor, tmp_path, token, repository, cure
+):
+    policy = {"routes": {"reviews": {"github": repository, "approvers": "ana"}}}
+    (tmp_path / "plangate.yml").write_text(yaml.safe_dump(policy))
+    async with Hub(Clock()) as hub:
+        result = await doctor(GITHUB_TOKEN=token, GITHUB_API_URL=hub.url)
+    if cure:
+        assert_fails_only_with(result, cure)
+    else:
+        assert (result.exit_code, "can see acme/shop" in result.stdout) == (0, True)

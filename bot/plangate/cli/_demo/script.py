@@ -18,7 +18,7 @@ Ctrl-C stops the demo."""
 CONTEXT = {"repo": "acme/shop", "branch": "delivery-dates"}
 
 _PLAN = """\
-Checkout will show a delivery date, as in [the design](https://example.com/delivery-dates).
+Checkout will show a delivery date, as in [the design](https://example.com/dates).
 
 {steps}
 

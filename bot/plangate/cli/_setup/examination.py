@@ -6,13 +6,16 @@ from pathlib import Path
 
 from plangate.cli._output import count, say
 from plangate.cli._setup.findings import Findings
-from plangate.cli._setup.routes import check_agents, check_slack_route
+from plangate.cli._setup.routes import check_agents, check_github_route, check_slack_route
 from plangate.cli._setup.running import FolderSettings, Running, find_server
 from plangate.cli._setup.trial import Trial
+from plangate.core.clock import Clock
 from plangate.core.errors import SetupError
 from plangate.core.policy import Policy
 from plangate.ledger.schema import VERSION
 from plangate.ledger.urls import database_at
+from plangate.transports.github.people import People
+from plangate.transports.github.web import GitHubWeb
 from plangate.transports.slack.checkup import SHARED_APP, Checkup
 
 
@@ -43,8 +46,7 @@ class _Examination:
         with checking("settings"):
             self._check_settings()
         with checking("policy"):
-            self._policy = settings.policy()
-            self._findings.ok("policy", f"Routes: {', '.join(self._policy.routes)}")
+            self._check_policy()
         with checking("database"):
             await self._check_database()
         with checking("server"):
@@ -52,6 +54,9 @@ class _Examination:
         if settings.slack_bot_token:
             with checking("bot token"):
                 await self._check_slack()
+        if any(route.github for route in self._policy.routes.values()):
+            with checking("GitHub token"):
+                await self._check_github()
         if trial:
             with checking("test card"):
                 await self._send(trial)
@@ -76,6 +81,12 @@ class _Examination:
         dotenv = Path(".env")
         if dotenv.is_file() and dotenv.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO):
             self._findings.warn("settings", "Other users can open .env; run: chmod 600 .env")
+
+    def _check_policy(self) -> None:
+        self._policy = self._settings.policy()
+        self._findings.ok("policy", f"Routes: {', '.join(self._policy.routes)}")
+        for name, route in self._policy.routes.items():
+            check_agents(route, self._settings.callers().values(), f"route {name}", self._findings)
 
     async def _check_database(self) -> None:
         database = database_at(self._settings.ledger_url)
@@ -110,11 +121,20 @@ class _Examination:
                 with findings.checking("socket"):
                     await self._check_socket(slack, settings.slack_app_token)
             for name, route in self._policy.routes.items():
-                subject = f"route {name}"
-                with findings.checking(subject):
-                    if route.channel:
+                if route.channel:
+                    with findings.checking(subject := f"route {name}"):
                         await check_slack_route(slack, route, subject, findings)
-                    check_agents(route, settings.callers().values(), subject, findings)
+
+    async def _check_github(self) -> None:
+        settings, findings = self._settings, self._findings
+        settings.require_github()
+        async with GitHubWeb(settings.github_token, settings.github_api_url, Clock()) as github:
+            login = await People(github, {}).own_login()
+            findings.ok("GitHub token", f"Comments come from {login or 'an app'}")
+            for name, route in self._policy.routes.items():
+                if route.github:
+                    with findings.checking(subject := f"route {name}"):
+                        await check_github_route(github, route, subject, findings)
 
     async def _check_socket(self, slack: Checkup, app_token: str) -> None:
         if self._server and not self._server.problem:

@@ -1,13 +1,22 @@
 """`doctor`'s checks of one route."""
 
 from collections.abc import Iterable
+from http import HTTPStatus
+
+from pydantic import BaseModel, TypeAdapter
 
 from plangate.cli._setup.findings import Findings
 from plangate.core.callers import Caller
 from plangate.core.errors import SetupError
 from plangate.core.policy import Route
+from plangate.transports.github.failures import GitHubRefused
+from plangate.transports.github.web import GitHubWeb
 from plangate.transports.slack.reach import Reach
 from plangate.transports.slack.web import SlackWeb
+
+
+class _Repository(BaseModel):
+    archived: bool = False
 
 
 async def check_slack_route(
@@ -36,6 +45,24 @@ async def check_slack_route(
             "An approver's own ask can never reach the quorum, as self_approval is off; "
             "add an approver.",
         )
+
+
+async def check_github_route(
+    github: GitHubWeb, route: Route, subject: str, findings: Findings
+) -> None:
+    """Only a comment could prove the right to comment, so that is left unchecked."""
+    try:
+        reply = await github.request("GET", f"/repos/{route.place}")
+    except GitHubRefused as refusal:
+        if refusal.http_status != HTTPStatus.NOT_FOUND:
+            raise
+        raise SetupError(
+            f"GITHUB_TOKEN sees no repository {route.place}; check the name, and give the token "
+            "access to its issues and pull requests."
+        ) from None
+    if reply.parsed(TypeAdapter(_Repository)).archived:
+        raise SetupError(f"{route.place} is archived; unarchive it, or choose another repository.")
+    findings.ok(subject, f"The token can see {route.place}")
 
 
 def check_agents(route: Route, callers: Iterable[Caller], subject: str, findings: Findings) -> None:
