@@ -6,7 +6,6 @@ If a change breaks this test, add a migration: users' ledgers can't be made anew
 
 import sqlite3
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 
@@ -14,6 +13,7 @@ from plangate.ledger import schema
 from plangate.ledger.copying import copy_to_postgres
 from plangate.ledger.sqlite import Sqlite
 from plangate.ledger.urls import database_at
+from tests.ledger.dump import STORED
 from tests.ledger.records import (
     EVERYTHING,
     QUESTIONS,
@@ -25,7 +25,7 @@ from tests.ledger.records import (
 
 
 def load(version, path):
-    dump = Path(__file__).parent / f"stored/schema_{version}.sql"
+    dump = STORED / f"schema_{version}.sql"
     with closing(sqlite3.connect(path)) as connection:
         connection.executescript(dump.read_text("utf-8"))
     return path

@@ -1,4 +1,4 @@
--- A ledger at schema 1, as Python's sqlite3 dumps it. Once that schema is released, never edit this.
+-- Made by tests/ledger/dump.py. Once its schema is released, it never changes.
 BEGIN TRANSACTION;
 CREATE TABLE audiences (
     audience       TEXT PRIMARY KEY,
