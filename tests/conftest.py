@@ -30,7 +30,7 @@ async def stack(start):
 
 @pytest.fixture(scope="session")
 def postgres():
-    with Postgres() as server:
+    with Postgres(fsync=False) as server:
         yield server
 
 
@@ -38,5 +38,5 @@ def postgres():
 def database_url(request, tmp_path):
     """An empty ledger's URL, once for each database."""
     if request.param == "postgres":
-        return request.getfixturevalue("postgres").new_database()
+        return request.getfixturevalue("postgres").emptied_database()
     return f"sqlite:///{tmp_path}/plangate.db"

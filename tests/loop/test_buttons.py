@@ -12,7 +12,7 @@ async def stack(start, request):
     """Each door runs on another database, which covers both of either at half the cost."""
     if request.param == "socket":
         return await start()
-    url = request.getfixturevalue("postgres").new_database()
+    url = request.getfixturevalue("postgres").emptied_database()
     return await start(door="http", PLANGATE_DATABASE_URL=url)
 
 

@@ -1,0 +1,133 @@
+"""The manual's commands and snippets, run as they are written, while people approve."""
+
+import asyncio
+import csv
+import json
+import os
+import sys
+import textwrap
+from asyncio.subprocess import PIPE, STDOUT
+from pathlib import Path
+
+import yaml
+
+from tests.docs.pages import snippets
+from tests.support.processes import clean_environment
+from tests.support.stack import ANA, BO, CHANNEL, OPERATOR, READER
+
+PROGRAMS = ("deploy", "migrate", "implement", "kubectl")
+PRODUCTION = {"routes": {"production": {"channel": "C0PROD", "approvers": [ANA]}}}
+
+
+async def approve_everything(stack):
+    def open_card():
+        roots = stack.slack.messages(CHANNEL) + stack.slack.messages("C0PROD")
+        cards = [card for root in roots for card in (root, *stack.slack.thread(root))]
+        return next((card for card in cards if card.buttons and card.ts not in done), None)
+
+    done = set()
+    while True:
+        card = (await stack.slack.until(open_card, timeout=120)).copy()
+        done.add(card.ts)
+        if "Answer" in card.buttons:
+            await stack.slack.reply(ANA, card, "eu, because of the sale")
+        elif "Approve" in card.buttons:
+            for person in (ANA, BO):
+                await stack.slack.press(person, card, "Approve")
+
+
+async def run(stack, *command, token="ci-secret", approving=True):
+    """Returns the output, in which each of the snippets' own programs says that it ran."""
+    (stack.folder / "plan.md").write_text("1. Deploy the shop\n")
+    for name in PROGRAMS:
+        (stack.folder / name).write_text(f"#!/bin/sh\necho ran {name}\n")
+        (stack.folder / name).chmod(0o755)
+    path = os.pathsep.join(
+        [str(stack.folder), str(Path(sys.executable).parent), os.environ["PATH"]]
+    )
+    variables = {"PATH": path, "SHA": "4f2a", "AUTHOR_EMAIL": "cy@example.com", "no_proxy": "*"}
+    env = clean_environment(**variables, **stack.client_environment(token))
+    people = asyncio.create_task(approve_everything(stack) if approving else asyncio.sleep(0))
+    process = await asyncio.create_subprocess_exec(
+        *command, cwd=stack.folder, env=env, stdout=PIPE, stderr=STDOUT
+    )
+    output = (await process.communicate())[0].decode()
+    people.cancel()
+    assert process.returncode == 0, output
+    return output
+
+
+def shell(stack, blocks, **options):
+    return run(stack, "bash", "-ec", "\n".join(blocks), **options)
+
+
+async def test_the_two_person_deploy(start):
+    page = "docs/two-person-deploy.md"
+    stack = await start(policy=yaml.safe_load(*snippets(page, "yaml")))
+    output = await shell(stack, snippets(page, "sh"))
+
+    assert output.count("ran deploy") == 2
+    questions = (await stack.call("GET", "/v1/questions", token=READER))["items"]
+    assert [question["approvals"] for question in questions] == [[ANA, BO]] * 2
+    rows = csv.DictReader((stack.folder / "audit.csv").read_text("utf-8-sig").splitlines())
+    assert [row["actor"] for row in rows if row["type"] == "question.approval"] == [ANA, BO] * 2
+
+
+async def test_the_readme(stack):
+    assert "ran deploy" in await shell(stack, snippets("README.md", "sh")[-1:])
+    assert f"Approved by {ANA}" in await run(
+        stack, "python", "-c", *snippets("README.md", "python")
+    )
+
+
+async def test_the_api_by_curl(stack):
+    assert json.loads(await shell(stack, snippets("docs/api.md", "sh")))["proceed"]
+
+
+async def test_the_python_client(stack):
+    names = "import asyncio\nfrom plangate import AsyncClient, Client\nclient = Client()\n"
+    names += "plan, plans, build_id, migrate = 'Plan', ['A', 'B'], 7, lambda: print('migrated')\n"
+    blocks = snippets("docs/python.md", "python")
+    bodies = [textwrap.indent(block, "    ") for block in blocks]
+    program = names + "".join(f"async def main():\n{body}asyncio.run(main())\n" for body in bodies)
+
+    assert "migrated" in await run(stack, "python", "-c", program)
+    questions = (await stack.call("GET", "/v1/questions"))["items"]
+    assert [question["proceed"] for question in questions] == [True] * 4
+
+
+async def test_the_sandbox(stack):
+    assert await run(stack, "python", "-c", *snippets("docs/sandbox.md", "python")) == ""
+
+
+def command_line(*words):
+    return [
+        block for block in snippets("docs/cli.md", "sh") if any(word in block for word in words)
+    ]
+
+
+async def test_an_agents_commands(start):
+    stack = await start(policy=PRODUCTION)
+    blocks = command_line("plangate ask", "plangate run", "plangate gate", "plangate report")
+    asked = 'id=$(plangate ask --plan plan.md --route production --context commit="$SHA" --no-wait)'
+    blocks += [f'{asked} || plangate wait "$id"', *command_line("plangate verify")]
+    output = await shell(stack, blocks)
+    assert all(f"ran {name}" in output for name in PROGRAMS)
+    assert "Migration ready" in output
+
+
+async def test_an_operators_commands(stack):
+    answers, batch = command_line("plangate answer")[0].split("\n\n")
+    asked = [await stack.ask() for _ in range(4)]
+    lines = [
+        f"id={q['question_id']}; {line}"
+        for q, line in zip(asked, answers.splitlines(), strict=False)
+    ]
+    listing, *applying = batch.splitlines()
+    fill_in = """sed -i.blank -E 's/"decision": (null|"")/"decision": "approve"/' batch.json"""
+    export = command_line("plangate audit")[0].splitlines()[0]
+    lines += [listing, fill_in, *applying, export, *command_line("plangate prune")]
+    await shell(stack, lines, token=OPERATOR, approving=False)
+
+    decisions = [(await stack.get(question))["decision"] for question in asked]
+    assert decisions == ["approve", "request_changes", "abandon", "approve"]
