@@ -48,7 +48,7 @@ async def measure(bench: Bench) -> list[Figure]:
     require(best, "The peer completed nothing.")
     return [
         ratio(
-            f"API answers/s to the peer's best, {n} at once, {end}", rate, best, "/s", at_least=10
+            f"API answers/s vs the peer's best, {n} at once, {end}", rate, best, "/s", at_least=10
         )
         for n, both in ours.items()
         for end, rate in zip(("answered", "cards drawn too"), both, strict=True)

@@ -31,7 +31,7 @@ async def measure(bench: Bench) -> list[Figure]:
         require((await slack.counts())["chat.update"] >= total, "Not every card was edited.")
     ends = ("applied", "cards edited too")
     return [
-        ratio(f"a batch of {large:,} to one of {large // 10}, {end}", big, small, "ms", at_most=12)
+        ratio(f"a batch of {large:,} vs one of {large // 10}, {end}", big, small, "ms", at_most=12)
         for end, big, small in zip(ends, *map(medians, samples), strict=True)
     ]
 

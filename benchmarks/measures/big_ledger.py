@@ -34,7 +34,7 @@ async def measure(bench: Bench) -> list[Figure]:
             async with slack.cards() as cards, big.profiled():
                 sides = (partial(_round, server, cards) for server in (big, new))
                 samples = await in_turn(bench.size(200, quick=15), *sides)
-    size = f"{ended:,} ended and {open:,} open to none"
+    size = f"{ended:,} ended and {open:,} open vs none"
     return [
         ratio(f"{name}, {size}", on_big, on_new, "ms", at_most=1.25)
         for name, on_big, on_new in zip(

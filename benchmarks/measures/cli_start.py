@@ -31,4 +31,4 @@ async def measure(bench: Bench) -> list[Figure]:
 
         await in_turn(1, show, import_bolt)
         samples = await in_turn(bench.size(9, quick=1), show, import_bolt)
-    return [ratio("plangate show --json to importing Bolt", *map(median, samples), "ms", at_most=1)]
+    return [ratio("plangate show --json vs importing Bolt", *map(median, samples), "ms", at_most=1)]

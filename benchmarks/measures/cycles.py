@@ -36,7 +36,7 @@ async def measure(bench: Bench) -> list[Figure]:
                 partial(_cycles, server, clients, seconds),
                 partial(_acks, bolt, press, clients, bench.size(2_000, quick=100)),
             )
-            name = f"whole cycles/s to the floor's acks/s, {clients} at once"
+            name = f"whole cycles/s vs the floor's acks/s, {clients} at once"
             figures.append(ratio(name, *map(median, samples), "/s"))
     return figures
 

@@ -31,7 +31,7 @@ async def measure(bench: Bench) -> list[Figure]:
             await _fall(bench, slack, count) for count in (large // 10, large, large // 10)
         ]
     small_expired, small_edited, _ = medians([first, last])
-    name = f"{large:,} deadlines to {large // 10:,}"
+    name = f"{large:,} deadlines vs {large // 10:,}"
     return [
         ratio(f"{name}, expired", expired, small_expired, "s", at_most=12),
         ratio(f"{name}, cards edited too", edited, small_edited, "s", at_most=12),

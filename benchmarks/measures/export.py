@@ -28,7 +28,7 @@ async def measure(bench: Bench) -> list[Figure]:
             await server.idle()
             await _export(server, last, 1)  # Its first start may compile bytecode.
             short, long = [await _export(server, last, count) for count in (many // 10, many)]
-    name = f"exporting {many:,} events to {many // 10:,}"
+    name = f"exporting {many:,} events vs {many // 10:,}"
     return [
         ratio(f"{name}, the command's memory", long[0], short[0], "MB", at_most=1.1),
         ratio(f"{name}, the server's memory", long[1], short[1], "MB", at_most=1.1),

@@ -18,7 +18,7 @@ async def measure(bench: Bench) -> list[Figure]:
         await _megabytes(bench, slack, 1)  # A first start may compile bytecode.
         samples = [await _megabytes(bench, slack, count) for _ in range(repeats)]
     fresh, bare_fresh, used, bare_used = medians(samples)
-    name = "idle memory to the floor's"
+    name = "idle memory vs the floor's"
     return [
         ratio(f"{name}, just started", fresh, bare_fresh, "MB", at_most=1.5),
         ratio(f"{name}, after {count} approvals", used, bare_used, "MB", at_most=1.5),

@@ -34,7 +34,7 @@ async def measure(bench: Bench) -> list[Figure]:
         samples = await in_turn(bench.size(100, quick=10), *sides)
     names = ("/plangate status", "App Home")
     return [
-        ratio(f"{name}, {many:,} ended tasks to 100", on_big, on_small, "ms", at_most=2)
+        ratio(f"{name}, {many:,} ended tasks vs 100", on_big, on_small, "ms", at_most=2)
         for name, on_big, on_small in zip(names, *map(medians, samples), strict=True)
     ]
 

@@ -27,7 +27,7 @@ async def measure(bench: Bench) -> list[Figure]:
         await _revise(server, 20_000)  # To warm it up.
         sides = (partial(_revise, server, characters) for characters in (200_000, 20_000))
         samples = await in_turn(bench.size(5, quick=1), *sides)
-    name = "a plan of 200,000 characters to one of 20,000, with its diff"
+    name = "a plan of 200,000 characters vs one of 20,000, with its diff"
     return [ratio(name, *map(median, samples), "ms", at_most=12)]
 
 

@@ -48,7 +48,7 @@ async def measure(bench: Bench) -> list[Figure]:
     outcomes = dict(ledgers.execute(ledger, _OUTCOMES))
     expected = {outcome: share * total // 10 for outcome, share in _IN_TEN.items()}
     require(outcomes == expected, f"The ledger holds {outcomes}, not {expected}.")
-    name = f"memory after {total:,} mixed asks to after {total // 10:,}"
+    name = f"memory after {total:,} mixed asks vs after {total // 10:,}"
     return [
         ratio(name, readings[-1], readings[0], "MB", at_most=1.1),
         Figure("mixed asks, each with its card and its ending", total / seconds, "/s"),

@@ -29,7 +29,7 @@ async def measure(bench: Bench) -> list[Figure]:
             rounds = [await _rates(server, bolt, clients, count) for _ in repeats]
             acked, edited, bare = medians(rounds)
             goal = {"at_least": 0.5} if clients == 32 else {}
-            name = f"presses/s to the floor's, {clients} at once"
+            name = f"presses/s vs the floor's, {clients} at once"
             figures.append(ratio(f"{name}, acked", acked, bare, "/s", **goal))
             figures.append(ratio(f"{name}, cards edited too", edited, bare, "/s", **goal))
     return figures

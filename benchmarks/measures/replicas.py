@@ -32,5 +32,5 @@ async def measure(bench: Bench) -> list[Figure]:
                     taken = await time_wake(card, pressed, waited)
                     (same if pressed is waited else other).append(taken)
                     await first.drained()
-    name = "wake on another PostgreSQL replica to the same one"
+    name = "wake on another PostgreSQL replica vs the same one"
     return [ratio(name, median(other), median(same), "ms", at_most=5)]

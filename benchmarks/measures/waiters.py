@@ -20,10 +20,11 @@ from benchmarks.rig.server import Server, plangate
 from benchmarks.rig.slack import stand_in
 
 _POLL_SECONDS = 25
+_OPENED_AT_ONCE = 500
 
 
 async def measure(bench: Bench) -> list[Figure]:
-    count, seconds = bench.size((10_000, 8), quick=(500, 1))
+    count, seconds = bench.size((10_000, 6), quick=(500, 1))
     async with stand_in(bench) as slack, plangate(bench, slack) as server:
         await server.posted(32)  # What is loaded on first use is no waiter's cost.
         before = server.megabytes()
@@ -50,11 +51,19 @@ async def _share_of_a_core(server: Server, seconds: float) -> float:
     return 100 * (server.cpu_seconds() - used) / (perf_counter() - started)
 
 
+async def _connections(server: Server, stack: AsyncExitStack, count: int) -> list[Connection]:
+    opened: list[Connection] = []
+    while left := min(count - len(opened), _OPENED_AT_ONCE):
+        opening = (stack.enter_async_context(connect(server.port)) for _ in range(left))
+        opened += await asyncio.gather(*opening)
+    return opened
+
+
 async def _hanging(server: Server, ids: list[str], seconds: float) -> tuple[float, float]:
     async with AsyncExitStack() as stack:
+        agents = await _connections(server, stack, len(ids))
         started = perf_counter()
-        for question_id in ids:
-            agent = await stack.enter_async_context(connect(server.port))
+        for agent, question_id in zip(agents, ids, strict=True):
             agent.writer.write(calls.wait(question_id))
         await server.idle()
         share = await _share_of_a_core(server, seconds)
@@ -75,10 +84,10 @@ async def _renewing(server: Server, ids: list[str], seconds: float) -> tuple[flo
         require(question["proceed"], f"An agent woke to {question}.")
 
     async with AsyncExitStack() as stack, asyncio.TaskGroup() as group:
-        for index, question_id in enumerate(ids):
-            agent = await stack.enter_async_context(connect(server.port))
+        agents = await _connections(server, stack, len(ids))
+        for index, (agent, question_id) in enumerate(zip(agents, ids, strict=True)):
             group.create_task(wait(agent, question_id, _POLL_SECONDS * index / len(ids)))
-        await asyncio.sleep(seconds / 2)  # For the server to take the last of them in.
+        await asyncio.sleep(seconds)  # For the server to take them all in.
         async with server.profiled():
             renewals = 0
             share = await _share_of_a_core(server, seconds)

@@ -37,8 +37,8 @@ async def measure(bench: Bench) -> list[Figure]:
             peer_wakes.append(await _peer_wake(other, after=(number + 0.5) / rounds))
     ours = median(wakes)
     return [
-        ratio("press to wake, to the floor's ack", ours, median(acks), "ms", at_most=3),
-        ratio("press to wake, to the peer's wake", ours, median(peer_wakes), "ms", at_most=1 / 50),
+        ratio("press to wake vs the floor's ack", ours, median(acks), "ms", at_most=3),
+        ratio("press to wake vs the peer's wake", ours, median(peer_wakes), "ms", at_most=1 / 50),
     ]
 
 

@@ -6,8 +6,8 @@ from html import escape
 
 from benchmarks.rig.figures import TIMES, Figure, amount
 
-_WIDTH, _TOP, _ROW = 1060, 64, 22
-_LABELS_END, _GOAL_X, _FIGURES_X = 500, 676, 850
+_WIDTH, _TOP, _ROW = 980, 64, 22
+_LABELS_END, _GOAL_X, _FIGURES_X = 420, 596, 770
 _DOUBLING, _DOUBLINGS = 38, 4
 _MET, _MISSED, _GRID, _INK = "#2b7bba", "#d1542c", "#e2e2e2", "#222"
 
