@@ -50,6 +50,12 @@ async def demo_in(folder, *options, stop=signal.SIGINT, **variables):
     assert set(folder.rglob("*")) == before
 
 
+async def paste(command, folder):
+    """As in a terminal that knows nothing of Plangate."""
+    environment = clean_environment(PATH="/usr/bin:/bin")
+    return await asyncio.create_subprocess_shell(command, cwd=folder, env=environment, stderr=PIPE)
+
+
 def card(page, title):
     return page.get_by_role("log", name="Messages").get_by_role("article").filter(has_text=title)
 
@@ -132,13 +138,11 @@ async def test_the_tour_shows_a_revision_a_gate_questions_a_command_and_app_home
 
 async def test_on_a_phone_the_pasted_ask_works_and_an_abandoned_step_is_not_done(tmp_path):
     async with demo_in(tmp_path) as demo, open_page(demo.url, viewport=PHONE) as page:
-        elsewhere = clean_environment(PATH="/usr/bin:/bin")
-        ask = await asyncio.create_subprocess_shell(
-            demo.ask, cwd=tmp_path, env=elsewhere, stderr=PIPE
-        )
+        ask = await paste(demo.ask, tmp_path)
         await press(card(page, "My first plan"), "Approve")
         assert b"Approved by U0ANA" in (await ask.communicate())[1]
         assert ask.returncode == 0
+        left_waiting = await paste(demo.ask, tmp_path)
 
         for step, title in enumerate(("Add delivery dates", "Drop the old", "Plan the release")):
             await abandon(page, title)
@@ -147,6 +151,9 @@ async def test_on_a_phone_the_pasted_ask_works_and_an_abandoned_step_is_not_done
         # The demo is stopped while `plangate run` waits.
         await demo.prints(r"\| Waiting for")
         assert not re.search("Added|Dropped|Noted", demo.output)
+        assert b"Waiting for" in await left_waiting.stderr.readline()
+        assert b"Card:" in await left_waiting.stderr.readline()
+    assert b"Withdrawn" in (await left_waiting.communicate())[1]
 
 
 async def test_the_users_own_set_up_and_busy_ports_change_nothing_and_a_card_may_expire(tmp_path):

@@ -1,10 +1,12 @@
 """Other agents' tasks in #prod, so that App Home has what a working team's would."""
 
 import asyncio
+from contextlib import suppress
 
 from plangate.cli._demo import script
 from plangate.cli._demo.tour import retry_press
 from plangate.client import AsyncClient
+from plangate.core.errors import TaskAbandoned
 
 _ROUTE = "production"
 
@@ -36,3 +38,7 @@ async def _ask_for_two_approvals(client: AsyncClient) -> None:
     )
     if question.proceed:
         await client.report("rotate-key", "landed", subject="Rotation", note="Rotated the key.")
+    elif question.decision == "request_changes":
+        with suppress(TaskAbandoned):
+            why = "only the agent in #deploys revises its plans"
+            await client.report("rotate-key", "stopped", failure=why, resumable=False)

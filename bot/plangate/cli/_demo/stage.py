@@ -9,7 +9,7 @@ import shlex
 import signal
 import sys
 from collections.abc import Callable
-from contextlib import AbstractAsyncContextManager, AsyncExitStack, chdir
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, chdir, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TypeVar
@@ -20,7 +20,7 @@ from plangate.cli._demo import colleagues, script
 from plangate.cli._demo.tour import Tour
 from plangate.cli._output import say
 from plangate.client import AsyncClient
-from plangate.core.errors import SetupError
+from plangate.core.errors import AlreadySettled, SetupError
 from plangate.sandbox import Sandbox
 from plangate.server.logs import log_to_stderr
 from plangate.server.process import stop_on_signals
@@ -43,7 +43,8 @@ def run(timeout_seconds: int) -> None:
     with TemporaryDirectory(prefix="plangate-demo-") as folder, chdir(folder):
         Path("plangate.yml").write_text(yaml.safe_dump(script.policy(timeout_seconds)))
         asyncio.run(_until_stopped())
-    say("\nThe demo has stopped. To set up a real workspace, run plangate init.")
+    init = shlex.join([*_plangate(), "init"])
+    say(f"\nThe demo has stopped. To set up a real workspace, run: {init}")
 
 
 def _forget_the_users_variables() -> None:
@@ -77,6 +78,15 @@ async def _until_stopped() -> None:
             await asyncio.wait([agents])
         if not agents.cancelled():
             agents.result()
+        await _withdraw_the_rest()
+
+
+async def _withdraw_the_rest() -> None:
+    """An ask in another terminal would otherwise wait for this server to come back."""
+    async with AsyncClient() as client:
+        async for question in client.list(status="open"):
+            with suppress(AlreadySettled):
+                await client.withdraw(question.question_id)
 
 
 async def _listen(
