@@ -87,10 +87,14 @@ async def _renewing(server: Server, ids: list[str], seconds: float) -> tuple[flo
         agents = await _connections(server, stack, len(ids))
         for index, (agent, question_id) in enumerate(zip(agents, ids, strict=True)):
             group.create_task(wait(agent, question_id, _POLL_SECONDS * index / len(ids)))
-        await asyncio.sleep(seconds)  # For the server to take them all in.
+        await asyncio.sleep(1)
+        await server.call(calls.get(ids[0]))  # It queues behind the polls, so they are all in.
+        await asyncio.sleep(seconds)
         async with server.profiled():
             renewals = 0
             share = await _share_of_a_core(server, seconds)
             reading = share, server.megabytes(), renewals / seconds
+        steady = abs(reading[2] * _POLL_SECONDS / len(ids) - 1) < 0.25
+        require(steady, f"Renewals were uneven, at {reading[2]:.0f}/s. Use a quieter machine.")
         await server.call(calls.approve_all(ids))
     return reading
