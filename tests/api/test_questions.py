@@ -59,7 +59,7 @@ async def test_a_repeated_ask_with_its_key_makes_one_card_and_gets_the_stored_an
     card = await stack.card(together[0].json)
     await stack.slack.press(ANA, card, "Approve")
 
-    after = await again({"context": {"b": "2", "a": "1"}, "fallback": "stop", "plan": "Deploy"})
+    after = await again({"context": {"b": "2", "a": "1"}, "kind": "plan", "plan": "Deploy"})
     assert (after.status, after.json["proceed"]) == (200, True)
     assert stack.slack.messages(CHANNEL) == [card]
     assert problem(await again({"plan": "Destroy"})) == (409, "key_conflict")

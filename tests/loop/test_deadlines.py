@@ -133,3 +133,33 @@ async def test_a_card_that_is_unposted_at_the_deadline_never_proceeds(stack):
     ended = await stack.ended(question)
     assert (ended["status"], ended["proceed"]) == ("undelivered", False)
     assert "before the deadline" in ended["problem"]
+
+
+async def test_an_abandon_whose_rights_could_not_be_read_stops_a_warn(start):
+    stack = await start(PLANGATE_APPROVERS="S0SRE")
+    question, card = await stack.posted(timeout_seconds=30, fallback="warn")
+    stack.slack.faults.rate_limit("usergroups.users.list", retry_after=60)
+    await stack.slack.press(ANA, card, "Abandon")
+    stack.clock.advance(30)
+    ended = await stack.ended(question)
+    assert (ended["status"], ended["proceed"]) == ("expired", False)
+
+
+async def test_an_objection_found_too_late_to_use_the_buttons_stops_each_warn(stack):
+    terms = {"thread_id": "t", "kind": "permission", "timeout_seconds": 600, "fallback": "warn"}
+    asked = [await stack.posted(command, **terms) for command in ("ls", "rm -r /data")]
+    await unheard(stack, ANA, asked[0][1], "Not the second one")
+    stack.clock.advance(601)
+    assert [(await stack.ended(question))["proceed"] for question, _ in asked] == [False, False]
+
+
+async def test_a_card_that_was_deleted_unheard_stops_a_warn(stack):
+    await stack.answer((await stack.posted(thread_id="t"))[0], answer="Smaller steps")
+    question, card = await stack.posted(thread_id="t", timeout_seconds=600, fallback="warn")
+    beside, _ = await stack.posted(timeout_seconds=600, fallback="warn")
+    stack.slack.hold_events()
+    await stack.slack.delete(ANA, card)
+    stack.clock.advance(601)
+    assert (await stack.ended(beside))["proceed"]
+    stack.clock.advance(61)
+    assert not (await stack.ended(question))["proceed"]

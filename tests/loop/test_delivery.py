@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from slack_sdk.web.async_client import AsyncWebClient
 
 from tests.support.stack import ANA, CHANNEL
 
@@ -248,3 +249,59 @@ async def test_fetching_every_link_that_the_bot_wrote_changes_nothing(stack):
 
     assert await stack.events() == before
     assert (await stack.get(question))["status"] == "open"
+
+
+async def test_an_error_that_is_not_known_ends_undelivered_with_its_code(stack):
+    stack.slack.faults.error("chat.postMessage", "brand_new_refusal")
+    assert "brand_new_refusal" in (await stack.ended(await stack.ask()))["problem"]
+
+
+async def test_a_card_that_may_not_be_edited_stays_open_and_its_thread_hears_the_ending(start):
+    route = {"channel": CHANNEL, "approvers": [ANA, "U0BO"], "quorum": 2}
+    stack = await start(policy={"routes": {"prod": route}})
+    stack.slack.faults.error("chat.update", "edit_window_closed", times=None)
+    question, card = await stack.posted(route="prod")
+    for person in (ANA, "U0BO"):
+        await stack.slack.press(person, card, "Approve")
+        await stack.quiet()
+
+    assert (await stack.get(question))["proceed"]
+    [notice] = stack.slack.thread(card)
+    assert "approved it" in notice.shown
+
+
+async def test_a_call_that_lands_late_leaves_no_buttons_behind(stack):
+    question, card = await stack.posted()
+    [post] = stack.slack.calls_to("chat.postMessage")
+    await stack.slack.press(ANA, card, "Approve")
+    await stack.quiet()
+
+    late = AsyncWebClient(stack.slack.bot_token, stack.slack.api_url, session=stack.session)
+    late.proxy = None
+    await late.api_call("chat.postMessage", json=post.args)
+    await late.chat_update(channel=CHANNEL, ts=card.ts, text="Old", blocks=post.args["blocks"])
+    await stack.quiet()
+
+    _, twin = stack.slack.messages(CHANNEL)
+    assert (card.buttons, twin.buttons) == ([], [])
+    assert "Approved" in card.shown
+    assert question["url"] in str(twin.blocks)
+
+
+async def test_a_limit_on_reads_holds_up_no_other_post(stack):
+    stack.slack.faults.http_error("chat.postMessage")
+    limit = stack.slack.faults.rate_limit("conversations.history", retry_after=600)
+    await stack.ask()
+    await stack.slack.until(lambda: limit.hits)
+    assert (await stack.posted())[1].buttons
+
+
+async def test_under_a_limit_an_open_card_is_posted_before_any_status(stack):
+    limit = stack.slack.faults.rate_limit("chat.postMessage", retry_after=30)
+    await stack.report("first", "running")
+    await stack.slack.until(lambda: limit.hits)
+    await stack.report("second", "running")
+    question = await stack.ask()
+    await stack.get(question, wait=0.05)
+    stack.clock.advance(30)
+    assert await stack.card(question) is stack.slack.messages(CHANNEL)[0]

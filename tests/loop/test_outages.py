@@ -99,12 +99,58 @@ async def test_a_thread_is_caught_up_before_its_live_input_is_judged(stack, live
     assert (await stack.ended(question))["answered_by"] == BO
 
 
-async def test_a_press_counts_even_if_its_thread_cannot_be_read(stack):
+async def test_an_approval_waits_for_a_thread_that_cannot_be_read_yet(stack):
+    (question, card), (other, other_card) = await stack.posted(), await stack.posted()
+    for method in ("conversations.replies", "conversations.history"):
+        stack.slack.faults.rate_limit(method, retry_after=60, times=None)
+    await stack.restart()
+
+    assert not (await stack.slack.press(ANA, card, "Approve")).acked
+    await stack.told(ANA, "Press again")
+    assert (await stack.get(question))["status"] == "open"
+    await stack.slack.press(ANA, other_card, "Abandon")
+    assert (await stack.get(other))["decision"] == "abandon"
+    stack.slack.faults.clear()
+    stack.clock.advance(60)
+    assert (await stack.slack.press(ANA, card, "Approve")).acked
+    assert (await stack.get(question))["proceed"]
+
+
+async def test_a_press_counts_where_threads_can_never_be_read(stack):
     question, card = await stack.posted()
-    stack.slack.faults.rate_limit("conversations.replies", retry_after=60)
+    stack.slack.faults.error("conversations.replies", "missing_scope", times=None)
     await stack.restart()
     assert (await stack.slack.press(ANA, card, "Approve")).acked
     assert (await stack.ended(question))["proceed"]
+
+
+async def test_a_card_that_was_posted_but_not_recorded_is_read_before_its_deadline_fires(stack):
+    stack.slack.faults.hang("chat.postMessage", landed=True)
+    question = await stack.ask(timeout_seconds=600)
+    [card] = await stack.slack.until(lambda: stack.slack.messages(CHANNEL))
+    await stack.stop()
+    stack.slack.hold_events()
+    await stack.slack.reply(ANA, card, "Batch it first")
+    stack.clock.advance(601)
+    await stack.start()
+    assert (await stack.ended(question))["notes"] == "Batch it first"
+
+
+@pytest.mark.parametrize("unclear", [False, True])
+async def test_a_task_whose_thread_was_deleted_unheard_goes_on_in_a_new_one(stack, unclear):
+    first, card = await stack.posted(thread_id="t")
+    await stack.answer(first, answer="Smaller steps")
+    await stack.quiet()
+    stack.slack.hold_events()
+    await stack.slack.delete(ANA, card)
+    await stack.slack.release_events(lambda held: [])
+    if unclear:
+        stack.slack.faults.lose_reply("chat.postMessage")
+
+    second, card = await stack.posted("Small steps", thread_id="t")
+    await stack.slack.reply(ANA, card, "Smaller still")
+    assert (await stack.ended(second))["notes"] == "Smaller still"
+    assert stack.slack.messages(CHANNEL) == [card]
 
 
 async def test_a_server_starts_while_slack_is_down_and_an_operator_can_answer(stack):

@@ -153,7 +153,7 @@ async def test_a_reply_typed_before_the_card_was_posted_is_a_comment(stack):
     stack.slack.faults.rate_limit("chat.postMessage", retry_after=30)
     second = await stack.ask("Drop everything", thread_id="t")
     await stack.slack.reply(ANA, card, "approve")
-    stack.clock.advance(31)
+    await stack.hurry()
 
     assert await still_open(stack, second)
     await stack.told(ANA, "use the buttons")
@@ -169,6 +169,8 @@ async def test_a_reply_while_several_cards_are_open_is_a_comment(stack):
     await stack.slack.press(ANA, other, "Approve")
     assert (await stack.ended(second))["proceed"]
     assert await still_open(stack, first)
+    await stack.slack.reply(ANA, card, "yes")  # She knows which one is left.
+    assert (await stack.ended(first))["proceed"]
 
 
 @pytest.mark.parametrize("withdrawn", [False, True])
@@ -180,9 +182,28 @@ async def test_a_typed_approval_may_mean_the_plan_that_was_replaced(stack, withd
     await stack.slack.reply(ANA, card, "approve")
 
     assert await still_open(stack, second)
-    assert (await stack.told(ANA, "took the place")).buttons == ["Approve"]
+    assert (await stack.told(ANA, "an earlier card")).buttons == ["Approve"]
     await stack.slack.reply(ANA, card, "Not everything")
     assert (await stack.ended(second))["notes"] == "Not everything"
+
+
+@pytest.mark.parametrize("how", ["withdrawn", "pressed by another", "withdrawn before it"])
+async def test_a_typed_approval_may_mean_another_card_that_is_over(stack, how):
+    async def withdraw(question):
+        await stack.call("POST", f"/v1/questions/{question['question_id']}/withdraw")
+
+    if how == "withdrawn before it":
+        await withdraw((await stack.posted("Read the logs", thread_id="t"))[0])
+    risky, card = await stack.posted("rm -r /data", thread_id="t", kind="permission")
+    if how != "withdrawn before it":
+        harmless, other = await stack.posted("ls", thread_id="t", kind="permission")
+        await (
+            withdraw(harmless) if how == "withdrawn" else stack.slack.press(BO, other, "Approve")
+        )
+    await stack.slack.reply(ANA, card, "yes")
+
+    assert await still_open(stack, risky)
+    await stack.told(ANA, "an earlier card")
 
 
 async def test_a_typed_approval_counts_for_a_revision_that_was_asked_for(stack):

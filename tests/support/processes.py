@@ -2,10 +2,12 @@
 
 import asyncio
 import os
+import secrets
 import signal
 import socket
 import sys
 from asyncio.subprocess import PIPE
+from contextlib import suppress
 
 from tests.support.stack import Api, environment
 
@@ -13,8 +15,11 @@ PLANGATE = (sys.executable, "-m", "plangate")
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    """One below the range that the system hands out, so that it stays free across a restart."""
+    while True:
+        port = 12_000 + secrets.randbelow(20_000)
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
 
 
 def clean_environment(**variables):

@@ -59,11 +59,34 @@ async def test_the_requester_may_object_but_not_approve(on_route, requested_by):
 
 async def test_a_requester_who_cannot_be_looked_up_is_not_taken_for_someone_else(on_route):
     stack = await on_route(self_approval=False)
-    stack.slack.scopes.discard("users:read.email")
     question, card = await stack.posted(route="prod", requested_by="ana@example.com")
+    stack.clock.advance(60)
+    stack.slack.scopes.discard("users:read.email")
     await stack.slack.press(ANA, card, "Approve")
     await stack.told(ANA, "could not check")
     assert (await stack.get(question))["status"] == "open"
+
+
+@pytest.mark.parametrize("requested_by", ["ana@users.noreply.example", "U0TYPO"])
+async def test_a_requester_whom_slack_does_not_know_never_turns_the_rule_off(
+    on_route, requested_by
+):
+    stack = await on_route(self_approval=False)
+    ended = await stack.ended(await stack.ask(route="prod", requested_by=requested_by))
+    assert ended["status"] == "undelivered"
+    assert "Give requested_by as" in ended["problem"]
+
+
+async def test_reminders_that_an_outage_held_up_become_one(on_route):
+    stack = await on_route(remind_every="10m")
+    _, card = await stack.posted(route="prod")
+    outage = stack.slack.faults.error("chat.postMessage", "service_unavailable", times=None)
+    for count in (1, 2, 3):
+        stack.clock.advance(600)
+        await stack.call("GET", f"/v1/events?after={count}&wait=5")
+    outage.clear()
+    await stack.hurry()
+    assert (len(await stack.events("question.reminded")), len(stack.slack.thread(card))) == (3, 1)
 
 
 async def test_a_route_refuses_what_its_rules_forbid(on_route):

@@ -126,8 +126,8 @@ async def list_events(call: Call[None, EventFilter]) -> Page[Event]:
 
 async def apply_decisions(call: Call[object, DryRun]) -> WithStatus:
     """Apply a batch of decisions, all or nothing. A refusal is 422, with the report as its body."""
-    result = await call.service.ledger.write(
-        lambda tx: operating.apply_batch(tx, call.caller, call.body, dry_run=call.query.dry_run)
+    result = await operating.apply_batch(
+        call.service.ledger, call.caller, call.body, dry_run=call.query.dry_run
     )
     return WithStatus(422 if result["mode"] == "refused" else 200, result)
 

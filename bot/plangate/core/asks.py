@@ -76,6 +76,10 @@ class Ask(Subject):
     timeout_seconds: Annotated[int, Field(ge=1, le=MAX_TIMEOUT_SECONDS)] | None = None
     fallback: Fallback = "stop"
 
+    def fingerprint(self) -> str:
+        implied = self.kind in ("plan", "questions")
+        return Subject.fingerprint(self.model_copy(update={"kind": None}) if implied else self)
+
     @model_validator(mode="after")
     def _asks_one_thing(self) -> Self:
         if (self.plan is None) == (self.questions is None):

@@ -101,6 +101,21 @@ def rights_unreadable() -> Notice:
     return Notice(("That did not count: I could not check that you may decide. Please try again.",))
 
 
+def thread_unread() -> Notice:
+    return Notice(
+        ("That did not count: I have yet to read what was typed here. Press again in a moment.",)
+    )
+
+
+def card_locked(question: Question) -> Notice:
+    card = _card(question, "its card")
+    return Notice(("I may not edit ", card, ", but that question is over: ", *_ending(question)))
+
+
+def twin(question: Question) -> Notice:
+    return Notice(("This was posted twice. Please use ", _card(question, "the other card"), "."))
+
+
 def own_request() -> Notice:
     return Notice(("That did not count: you requested this, so somebody else must approve it.",))
 
@@ -124,10 +139,10 @@ def near_miss(question: Question) -> Notice:
     return Notice((why,), offer="approve", question_id=question.question_id)
 
 
-def may_mean_old_plan(question: Question) -> Notice:
+def may_mean_another(question: Question) -> Notice:
     parts = (
-        "That did not count: this took the place of an earlier one, which you may have read. Read ",
-        _card(question, "the newest card"),
+        "That did not count: you may have read an earlier card, which is over. Read ",
+        _card(question, "the open card"),
         " first.",
     )
     return Notice(parts, offer="approve", question_id=question.question_id)

@@ -89,7 +89,7 @@ class Question:
     previous_turn: int | None = None
     """The last question of this kind in the task that anyone could have read."""
     replaces: bool = False
-    """Whether that one was superseded or withdrawn, so that a typed "yes" may mean it."""
+    """Whether it follows a superseded or withdrawn one, which a typed "yes" may mean."""
 
     card: ChannelRef | None = None
     parts_posted: tuple[str, ...] = ()

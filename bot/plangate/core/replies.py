@@ -3,12 +3,13 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from enum import StrEnum
 
 from plangate.core.decisions import ABANDON_WORDS, APPROVE_WORDS, fold
 from plangate.core.questions import Answers, Prompt, Question
 
+_TIME_TO_NOTICE = timedelta(seconds=30)
 _EMOJI_NAME = re.compile(r":[a-z0-9_+'-]{1,100}:")
 _ONE_WORD = re.compile(r"[\W_]*+([^\W_]++)[\W_]*+")
 
@@ -42,16 +43,20 @@ class Verdict(StrEnum):
     NOTHING_OPEN = "nothing_open"
     WHICH_CARD = "which_card"
     NEAR_MISS = "near_miss"
-    MAY_MEAN_OLD_PLAN = "may_mean_old_plan"
+    MAY_MEAN_ANOTHER = "may_mean_another"
     ANSWER = "answer"
 
 
 def judge(
-    reply: Reply, *, may_decide: bool, open_then: Sequence[Question], beside_withdrawn: bool = False
+    reply: Reply,
+    *,
+    may_decide: bool,
+    open_then: Sequence[Question],
+    ended_beside: Sequence[Question],
 ) -> Verdict:
     """Judge `reply` against the questions that were open when it was typed. First match wins.
 
-    `beside_withdrawn` says that another task in the same thread has withdrawn its question.
+    `ended_beside` are the thread's other questions that an open one may be mistaken for.
     """
     word = fold(reply.text)
     if reply.from_bot or not word:
@@ -70,9 +75,18 @@ def judge(
     if question.kind != "questions" and _bare_word(word) in APPROVE_WORDS:
         if word not in APPROVE_WORDS:
             return Verdict.NEAR_MISS
-        if (question.replaces or beside_withdrawn) and reply.question_id is None:
-            return Verdict.MAY_MEAN_OLD_PLAN
+        mistakable = question.replaces or any(_may_mean(reply, other) for other in ended_beside)
+        if mistakable and reply.question_id is None:
+            return Verdict.MAY_MEAN_ANOTHER
     return Verdict.ANSWER
+
+
+def _may_mean(reply: Reply, ended: Question) -> bool:
+    """Whether the writer may not know that this question is over."""
+    if ended.status != "answered":
+        return True
+    assert ended.settled_at
+    return ended.answered_by != reply.person and reply.at - ended.settled_at < _TIME_TO_NOTICE
 
 
 def is_decision_word(text: str) -> bool:

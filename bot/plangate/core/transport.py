@@ -34,7 +34,11 @@ class Refused(TransportError):
 
 
 class MessageGone(Refused):
-    """The message was deleted, or can never be edited again."""
+    """The message was deleted."""
+
+
+class MessageLocked(Refused):
+    """The message is there, but can never be edited again."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -85,10 +85,12 @@ class Reader:
         sql = f"{_QUESTIONS} WHERE thread_id = ? AND settled_at IS NULL"
         return await self._all(QUESTION, sql, thread_id)
 
-    async def open_at(self, thread_id: str, at: datetime) -> list[Question]:
+    async def ended_since(self, thread_id: str, since: datetime) -> list[Question]:
         sql = f"{_QUESTIONS} WHERE thread_id = ? AND settled_at > ?"
-        ended_since = await self._all(QUESTION, sql, thread_id, to_micros(at))
-        candidates = await self.open_questions(thread_id) + ended_since
+        return await self._all(QUESTION, sql, thread_id, to_micros(since))
+
+    async def open_at(self, thread_id: str, at: datetime) -> list[Question]:
+        candidates = await self.open_questions(thread_id) + await self.ended_since(thread_id, at)
         return [question for question in candidates if question.was_open_at(at)]
 
     async def settled_among(self, question_ids: Collection[str]) -> list[Question]:

@@ -105,8 +105,15 @@ class Attempt:
     def refuse_outsider(self, about: Question | Task, approvers: tuple[str, ...]) -> None:
         if self._rights.among(approvers, about.channel) is None:
             self.refuse(about, "rights_unreadable", notices.rights_unreadable())
+            if isinstance(about, Question):
+                self.doubt(about)
         else:
             self.refuse(about, "not_an_approver", notices.not_an_approver(approvers))
+
+    def doubt(self, question: Question) -> None:
+        """This may have been an approver's objection, so a `warn` must not proceed."""
+        question.doubted = True
+        self._tx.save_progress(question)
 
     def tell(self, notice: Notice, question: Question | None = None) -> None:
         seat = self._origin.seat

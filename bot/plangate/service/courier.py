@@ -4,13 +4,16 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
+from plangate.core import notices
 from plangate.core.clock import Clock
-from plangate.core.jobs import Job
+from plangate.core.jobs import Job, Urgency
 from plangate.core.questions import ChannelRef, Question
 from plangate.core.tasks import Task
 from plangate.core.transport import (
     MessageGone,
+    MessageLocked,
     QuestionSet,
+    RateLimited,
     Refused,
     Transport,
     TransportError,
@@ -27,6 +30,8 @@ from plangate.service.loops import log_failure
 _TIME_TO_LAND = timedelta(seconds=1)
 # A refused redraw is kept this long, since a token or a channel is usually mended.
 _KEEP_REFUSED = timedelta(days=7)
+# Any later, "that did not count" would only puzzle its reader.
+_KEEP_PRIVATE_WORDS = timedelta(hours=1)
 
 
 class NotYet(Exception):
@@ -76,10 +81,9 @@ class Courier:
                 case "redraw":
                     await self._redraw(transport, jobs)
                 case "tell":
-                    assert job.seat
-                    assert job.notice
-                    await transport.tell(job.seat, job.notice)
-                    await self._ledger.apply(lambda tx: tx.finish(jobs))
+                    await self._tell(transport, job)
+        except MessageLocked:
+            await self._ledger.write(lambda tx: _say_it_instead(tx, jobs))
         except Refused as refusal:
             mendable = job.kind == "redraw" and not isinstance(refusal, MessageGone)
             if mendable and self._clock.now() < job.created_at + _KEEP_REFUSED:
@@ -87,6 +91,11 @@ class Courier:
             log_failure(refusal, doing=job.kind, question_id=job.question_id)
             problem = str(refusal)
             await self._ledger.write(lambda tx: _give_up(tx, jobs, problem))
+
+    async def _tell(self, transport: Transport, job: Job) -> None:
+        if job.seat and job.notice and self._clock.now() < job.created_at + _KEEP_PRIVATE_WORDS:
+            await transport.tell(job.seat, job.notice)
+        await self._ledger.apply(lambda tx: tx.finish([job]))
 
     async def _post(self, transport: Transport, job: Job) -> None:
         begun = await self._ledger.write(lambda tx: _begin(tx, job))
@@ -96,14 +105,19 @@ class Courier:
         task, drawing = subject
         card = drawing if job.kind == "post" else None
         key = card.question_id if card else f"job_{job.id}_{int(job.created_at.timestamp())}"
-        found = await transport.find(task, key, job.created_at) if tried_before else None
+        try:
+            found = await transport.find(task, key, job.created_at) if tried_before else None
+        except RateLimited as limit:
+            raise NotYet(limit.until) from None  # A limit on reads holds up no other post.
         ref = found
         if found is None and _is_wanted(job, subject):
             try:
                 ref = await _send(transport, job, subject, key)
             except TransportError as error:
-                if not tried_before and not isinstance(error, Unclear):
-                    await self._ledger.apply(lambda tx: tx.mark_attempt(job, None))
+                may_land = tried_before or isinstance(error, Unclear)
+                await self._ledger.apply(
+                    lambda tx: tx.mark_attempt(job, tx.now if may_land else None)
+                )
                 raise
         await self._ledger.write(lambda tx: _record(tx, job, ref, None if found else subject))
         if found and card:
@@ -133,17 +147,17 @@ class Courier:
     async def _redraw(self, transport: Transport, jobs: Sequence[Job]) -> None:
         job = jobs[0]
         task, drawing = await self._ledger.read(lambda reader: _subject(reader, job))
-        plainer = None
+        changed = None
         if drawing and (card := drawing.question.card):
             drawn = await transport.redraw(drawing, card)
-            plainer = drawn if drawn != card else None
+            changed = drawn if drawn != card else None
         elif task.root and not task.root_question_id:
             await transport.redraw_task(task, task.root)
 
         async def record(tx: Transaction) -> None:
             tx.finish(jobs)
-            if plainer and (question := await tx.question(job.question_id)):
-                _set_card(tx, question, plainer)
+            if changed and (question := await tx.question(job.question_id)):
+                _set_card(tx, question, changed)
 
         await self._ledger.write(record)
 
@@ -166,8 +180,14 @@ async def _begin(tx: Transaction, job: Job) -> tuple[_Subject, bool] | None:
 def _is_wanted(job: Job, subject: _Subject) -> bool:
     task, drawing = subject
     if job.kind == "notice":
-        return task.root is not None and (drawing is None or drawing.question.is_open)
+        return task.root is not None and (drawing is None or _is_current(job, drawing.question))
     return drawing.question.status != "undelivered" if drawing else task.root is None
+
+
+def _is_current(nudge: Job, question: Question) -> bool:
+    """An escalation always is, and a reminder until the next. Neither once the question is over."""
+    overtaken = question.reminded_at and question.reminded_at > nudge.created_at
+    return question.is_open and (nudge.created_at == question.escalated_at or not overtaken)
 
 
 async def _send(transport: Transport, job: Job, subject: _Subject, key: str) -> ChannelRef | None:
@@ -195,7 +215,7 @@ async def _record(
         return
     task, current = await _subject(tx, job)
     task_moved_on = drawn is None or drawn.task != task
-    if task.root is None:
+    if task.root is None or task.root.thread != ref.thread:
         task.root, task.root_question_id = ref, job.question_id
         tx.save_task(task)
         if task_moved_on:
@@ -216,6 +236,14 @@ def _set_card(tx: Transaction, question: Question, card: ChannelRef) -> None:
     else:
         question.delivered_at = question.delivered_at or card.at
     tx.save_progress(question)
+
+
+async def _say_it_instead(tx: Transaction, jobs: Sequence[Job]) -> None:
+    """A card that can't be edited keeps its buttons, so its thread is told of its ending."""
+    tx.finish(jobs)
+    question = await tx.question(jobs[0].question_id)
+    if question and any(job.urgency == Urgency.ENDED for job in jobs):
+        lifecycle.announce(tx, await tx.task_of(question), notices.card_locked(question))
 
 
 async def _give_up(tx: Transaction, jobs: Sequence[Job], problem: str) -> None:

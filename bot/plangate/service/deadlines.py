@@ -24,13 +24,14 @@ from plangate.service.loops import back_off, forever, log_failure
 # Small enough that a press queued behind one sweep still gets its ack in time.
 _SWEEP = 100
 _TIME_TO_READ = timedelta(seconds=60)
+_TIME_TO_FIND = timedelta(seconds=10)
 
 _UNPOSTED = (
     "The card or its plan could not be posted before the deadline. "
     "Run plangate doctor on the server, then ask again."
 )
 _UNREAD = "Its thread could not be read, so an objection may have been missed. Ask again."
-_DOUBTED = "A reply in its thread could not be judged, and may have been an objection. Ask again."
+_DOUBTED = "A reply or a press could not be judged, and may have been an objection. Ask again."
 
 
 class Deadlines:
@@ -40,6 +41,7 @@ class Deadlines:
         self._ledger = ledger
         self._catch_up = catch_up
         self._clock = clock
+        self._started = clock.now()
         self._wake = asyncio.Event()
         self._armed: datetime | None = None
         self._scheduler = AsyncIOScheduler(timezone=UTC)
@@ -93,10 +95,12 @@ class Deadlines:
             if tx.now < question.deadline:
                 _nudge(tx, question, task)
             elif give_up := self._reading.get(question.question_id):
-                if tx.now < give_up:
+                if tx.now < give_up:  # Saving its progress has ended its hold.
                     await tx.hold([question.question_id], give_up)
                 else:
                     await _expire(tx, question, task, thread_read=False)
+            elif await self._may_be_found(tx, question):
+                await tx.hold([question.question_id], self._started + _TIME_TO_FIND)
             elif self._must_read(question):
                 held.append(question)
             else:
@@ -104,6 +108,11 @@ class Deadlines:
         if held:
             await tx.hold([question.question_id for question in held], tx.now + _TIME_TO_READ)
         return held
+
+    async def _may_be_found(self, tx: Transaction, question: Question) -> bool:
+        """Whether the last leader may have posted its card, which the outbox is now looking for."""
+        inherited = question.created_at < self._started and tx.now < self._started + _TIME_TO_FIND
+        return inherited and question.card is None and await tx.is_posting(question.thread_id)
 
     def _must_read(self, question: Question) -> bool:
         if question.card is None:

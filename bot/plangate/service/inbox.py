@@ -7,6 +7,7 @@ from datetime import timedelta
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
+from plangate.core import notices
 from plangate.core.clock import Clock
 from plangate.core.errors import PlangateError
 from plangate.core.questions import ChannelRef, Question
@@ -18,13 +19,14 @@ from plangate.ledger.transaction import Transaction
 from plangate.service import lifecycle
 from plangate.service.attempts import Attempt, Origin
 from plangate.service.catch_up import CatchUp, Unread
+from plangate.service.responder import approves
 from plangate.service.rights import Rights
 from plangate.service.typed import CardUnrecorded, take_reply
 
 _T = TypeVar("_T")
 
 _INSTANT = timedelta(microseconds=1)
-_CATCH_UP_SECONDS = 1.2
+_CATCH_UP_SECONDS = 2
 _WAITS_FOR_A_CARD = (0.02, 0.05, 0.1, 0.3, 0.5, 1.0)
 _CARD_DELETED = "Its card was deleted before anyone decided. Ask again, and leave the card there."
 
@@ -48,21 +50,28 @@ class Inbox:
         self._catch_up.regained(self._transport.name)
 
     async def answer(self, answer: NormalizedAnswer, origin: Origin) -> None:
-        """A press or a form, which decides only the question whose id it carries."""
+        """A press or a form, which decides only the question whose id it carries.
+
+        If this raises, it must not be acknowledged.
+        """
         question_id = answer.question_id or ""
 
-        async def work(attempt: Attempt) -> None:
-            if found := await attempt.find(question_id):
-                await attempt.answer(*found, answer.answer)
+        caught_up = await self._read_before_press(question_id)
 
-        if self._catch_up.is_behind(self._transport.name):
-            question = await self._ledger.read(lambda reader: reader.question(question_id))
-            # A press is never sent again, so it counts even if its thread can't be read first.
-            if question and question.card:
-                with suppress(TransportError, TimeoutError):
-                    async with asyncio.timeout(_CATCH_UP_SECONDS):
-                        await self._read_first(question.card.thread)
-        await self._attempt(origin, work)
+        async def work(attempt: Attempt) -> bool:
+            found = await attempt.find(question_id)
+            if found is None:
+                return True
+            # Only an approval could do harm by overtaking what was typed earlier.
+            if caught_up or not approves(found[0], answer.answer):
+                await attempt.answer(*found, answer.answer)
+            elif await attempt.admit(*found):
+                attempt.refuse(found[0], "thread_unread", notices.thread_unread())
+                return False
+            return True
+
+        if not await self._attempt(origin, work):
+            raise TransportError(f"A press on {question_id} came before its thread could be read.")
 
     async def admit(self, question_id: str, origin: Origin) -> Question | None:
         """The question, if this person may open a form for it. If not, they are told why."""
@@ -98,6 +107,13 @@ class Inbox:
             self._catch_up.owe(Unread(self._transport.name, since))
             raise
 
+    async def own_card(self, question_id: str, *, edited: bool) -> Question | None:
+        """The place shows this question's buttons, though perhaps by a call that landed late."""
+        question = await self._ledger.read(lambda reader: reader.question(question_id))
+        if edited and question and not question.is_open:
+            await self._ledger.apply(lambda tx: lifecycle.redraw(tx, question))
+        return question
+
     async def deleted(self, thread: str, ref: str, *, thread_remains: bool) -> None:
         """One of the bot's own messages is gone. A card that nobody can see must not proceed."""
 
@@ -117,6 +133,19 @@ class Inbox:
     ) -> _T:
         rights = Rights(self._transport, origin.person)
         return await rights.write(self._ledger, lambda tx: work(Attempt(tx, rights, origin)))
+
+    async def _read_before_press(self, question_id: str) -> bool:
+        """False if the thread may hold earlier replies, and can't be read just now."""
+        if not self._catch_up.is_behind(self._transport.name):
+            return True
+        question = await self._ledger.read(lambda reader: reader.question(question_id))
+        try:
+            async with asyncio.timeout(_CATCH_UP_SECONDS):
+                if question and question.card:
+                    await self._read_first(question.card.thread)
+        except (TransportError, TimeoutError) as error:
+            return isinstance(error, Refused)  # Waiting would not help.
+        return True
 
     async def _read_first(self, thread: str) -> None:
         """What was typed earlier is judged earlier."""

@@ -79,7 +79,7 @@ def redraw(tx: Transaction, question: Question) -> None:
 def post_root(tx: Transaction, task: Task) -> None:
     """See to it that the task has a first message."""
     if task.root is None:
-        tx.add_job(Job.of(task, "post", tx.now))
+        tx.add_job(Job.of(task, "post", tx.now, urgency=Urgency.STATUS))
 
 
 def announce(
@@ -87,7 +87,8 @@ def announce(
 ) -> None:
     """Say something in the task's thread. It is dropped if `while_open` ends first."""
     post_root(tx, task)
-    tx.add_job(Job.of(while_open or task, "notice", tx.now, notice=notice))
+    urgency = Urgency.OPEN if while_open else Urgency.STATUS
+    tx.add_job(Job.of(while_open or task, "notice", tx.now, urgency=urgency, notice=notice))
 
 
 def tell(tx: Transaction, transport: str, seat: Seat, notice: Notice) -> None:

@@ -107,15 +107,19 @@ def _new_question(tx: Transaction, placed: Placed, subject: Subject, terms: Term
 async def _follow_previous(tx: Transaction, question: Question, task: Task) -> None:
     """Tie `question` to the last of its kind, which it supersedes if both are plans."""
     previous = await tx.turn(task.thread_id, task.last_turns.get(question.kind))
+    if task.turns != (previous.turn if previous else 0):
+        last = await tx.turn(task.thread_id, task.turns)
+        question.replaces = last is not None and last.status == "withdrawn"
     if previous is None:
         return
     if previous.is_open and previous.kind == "plan":
         await lifecycle.end(tx, previous, task, "superseded", actor=task.agent)
     if previous.status == "undelivered":
-        question.previous_turn, question.replaces = previous.previous_turn, previous.replaces
+        question.previous_turn = previous.previous_turn
+        question.replaces |= previous.replaces
     else:
         question.previous_turn = previous.turn
-        question.replaces = previous.status in ("superseded", "withdrawn")
+        question.replaces |= previous.status in ("superseded", "withdrawn")
 
 
 def _asked(question: Question) -> dict[str, object]:

@@ -1,5 +1,6 @@
 """An operator's deliberate answers: to one question, or to a batch of them."""
 
+import asyncio
 from collections.abc import Iterator
 from typing import Literal
 
@@ -9,6 +10,7 @@ from plangate.core.checks import check
 from plangate.core.errors import AlreadySettled, InvalidValue
 from plangate.core.questions import Question
 from plangate.core.resources import AcceptedRow, BatchReport, RejectedRow
+from plangate.ledger.ledger import Ledger
 from plangate.ledger.transaction import Transaction
 from plangate.service.lookup import question_for
 from plangate.service.responder import Writer, respond
@@ -33,10 +35,20 @@ def _over(question: Question) -> str:
 
 
 async def apply_batch(
-    tx: Transaction, caller: Caller, document: object, *, dry_run: bool
+    ledger: Ledger, caller: Caller, document: object, *, dry_run: bool
 ) -> BatchReport:
     """Apply every row or none. A refusal names each bad row."""
-    rows, rejected = _read(document)
+    rows, rejected = await asyncio.to_thread(_read, document)
+    return await ledger.write(lambda tx: _apply(tx, caller, rows, rejected, dry_run))
+
+
+async def _apply(
+    tx: Transaction,
+    caller: Caller,
+    rows: dict[int, BatchRow],
+    rejected: list[RejectedRow],
+    dry_run: bool,
+) -> BatchReport:
     found = await tx.questions({row.question_id for row in rows.values()})
     questions = {question.question_id: question for question in found}
     rejected += _objections(tx, rows, questions)

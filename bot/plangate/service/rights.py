@@ -16,8 +16,8 @@ from plangate.ledger.transaction import Transaction
 _T = TypeVar("_T")
 _log = logging.getLogger(__name__)
 
-# With the wait for a thread to be read, this stays inside Slack's three seconds.
-_LOOKUP_SECONDS = 1.5
+# An approver and a requester can both be looked up inside Slack's three seconds.
+_LOOKUP_SECONDS = 1.4
 
 
 class _NotLookedUp(Exception):

@@ -33,9 +33,9 @@ class Chain:
 
     @property
     def ready_at(self) -> datetime | None:
-        if self.not_before or self.urgency != Urgency.STATUS:
-            return self.not_before
         first, last = self.waiting[0], self.waiting[-1]
+        if self.not_before or self.urgency != Urgency.STATUS or first.kind != "redraw":
+            return self.not_before
         return min(last.created_at + _LULL, first.created_at + _LONGEST_BURST)
 
 

@@ -3,7 +3,7 @@
 from plangate.core import notices
 from plangate.core.notices import Seat
 from plangate.core.questions import Question
-from plangate.core.replies import Reply, Verdict, is_decision_word, judge
+from plangate.core.replies import Reply, Verdict, is_abandon_word, is_decision_word, judge
 from plangate.core.tasks import Task
 from plangate.core.transport import Transport, TransportError
 from plangate.ledger.ledger import Ledger
@@ -40,20 +40,17 @@ async def _take(tx: Transaction, rights: Rights, reply: Reply) -> None:
     may_decide = rights.among(approvers, task.channel)
     if may_decide is None:
         rights.wait_out_outage()
-    withdrawn = any(
-        other.last_outcome == "Withdrawn" for other in tasks.values() if other is not task
-    )
-    verdict = judge(
-        reply, may_decide=bool(may_decide), open_then=open_then, beside_withdrawn=withdrawn
-    )
+    beside = await _ended_beside(tx, open_then[0], tasks) if len(open_then) == 1 else []
+    verdict = judge(reply, may_decide=bool(may_decide), open_then=open_then, ended_beside=beside)
     if verdict is Verdict.WHICH_CARD and await _may_be_posted(tx, open_then):
         raise CardUnrecorded
     tx.add_verdict(reply.thread, reply.ref, task, verdict)
 
     seat = Seat(reply.person, reply.channel, reply.thread)
     attempt = Attempt(tx, rights, Origin(reply.person, reply.via, reply.at, seat))
-    if may_decide is None or (may_decide and verdict is Verdict.EDITED):
-        _doubt(tx, open_then)
+    for one in open_then:
+        if may_decide is None or (may_decide and _may_object(tx, reply, verdict, one)):
+            attempt.doubt(one)
     if verdict is Verdict.NOT_AN_APPROVER:
         attempt.comment(question or task, reply.text)
         if may_decide is None or is_decision_word(reply.text):
@@ -93,10 +90,25 @@ async def _may_be_posted(tx: Transaction, open_then: list[Question]) -> bool:
     return len(open_then) == 1 and not question.card and await tx.is_posting(question.thread_id)
 
 
-def _doubt(tx: Transaction, questions: list[Question]) -> None:
-    for question in questions:
-        question.doubted = True
-        tx.save_progress(question)
+def _may_object(tx: Transaction, reply: Reply, verdict: Verdict, question: Question) -> bool:
+    """Whether a reply that does not count must still keep a `warn` from proceeding."""
+    if verdict is Verdict.WHICH_CARD:
+        too_late_for_a_button = tx.now >= question.deadline
+        return too_late_for_a_button or is_abandon_word(reply.text)
+    return verdict is Verdict.EDITED
+
+
+async def _ended_beside(
+    tx: Transaction, question: Question, tasks: dict[str, Task]
+) -> list[Question]:
+    """What ended in the thread while `question` was open, and what other tasks there withdrew."""
+    ended = []
+    for task in tasks.values():
+        if task.updated_at > question.created_at or task.thread_id == question.thread_id:
+            ended += await tx.ended_since(task.thread_id, question.created_at)
+        if task.last_outcome == "Withdrawn" and task.thread_id != question.thread_id:
+            ended += filter(None, [await tx.turn(task.thread_id, task.turns)])
+    return [one for one in ended if one.question_id != question.question_id and not one.is_open]
 
 
 async def _act(
@@ -124,9 +136,10 @@ async def _act(
             attempt.refuse(question, "too_late", notices.too_late(question, None))
         case Verdict.WHICH_CARD:
             attempt.refuse(question, verdict, notices.which_card())
-        case Verdict.NEAR_MISS if await attempt.admit(question, task):
-            attempt.refuse(question, verdict, notices.near_miss(question))
-        case Verdict.MAY_MEAN_OLD_PLAN if await attempt.admit(question, task):
-            attempt.refuse(question, verdict, notices.may_mean_old_plan(question))
-        case Verdict.ANSWER if await attempt.answer(question, task, reply.text):
-            attempt.tell(notices.read_as(question))
+        case Verdict.NEAR_MISS | Verdict.MAY_MEAN_ANOTHER:
+            why = notices.near_miss if verdict is Verdict.NEAR_MISS else notices.may_mean_another
+            if await attempt.admit(question, task):
+                attempt.refuse(question, verdict, why(question))
+        case Verdict.ANSWER:
+            if await attempt.answer(question, task, reply.text):
+                attempt.tell(notices.read_as(question))

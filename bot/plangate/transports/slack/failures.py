@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from plangate.core.transport import MessageGone, Refused, TransportError, Unclear
+from plangate.core.transport import MessageGone, MessageLocked, Refused, TransportError, Unclear
 
 
 class SlackRefused(Refused):
@@ -18,19 +18,19 @@ class ContentRefused(SlackRefused):
 
 BAD_TOKEN = ("invalid_auth", "not_authed", "account_inactive", "token_revoked", "token_expired")
 _MAY_HAVE_LANDED = {"internal_error", "fatal_error"}
-_GONE = {
-    "message_not_found",
-    "thread_not_found",
-    "cant_update_message",
-    "edit_window_closed",
-    "is_inactive",
+_PASSING = {
+    *("service_unavailable", "request_timeout", "update_failed"),
+    *("org_login_required", "team_added_to_org", "external_channel_migrating"),
 }
+_GONE = {"message_not_found", "thread_not_found"}
+_LOCKED = {"cant_update_message", "edit_window_closed", "is_inactive"}
 _CONTENT = (
     *("invalid_blocks", "invalid_arguments", "invalid_metadata", "metadata_too_large"),
     *("msg_blocks_too_long", "msg_too_long", "no_text", "block_mismatch"),
 )
 _NEW_TOKEN = "Copy a current one from the app's settings, and restart the server."
 _ASK_AN_ADMIN = "Ask an admin to let the app post there, or route to another channel."
+_LOOK_UP = "Look the code up under {method} in Slack's API reference, and run plangate doctor."
 _CURES = {
     "not_in_channel": "Plangate is not in {channel}. Run /invite @Plangate there, and ask again.",
     "channel_not_found": (
@@ -75,17 +75,19 @@ _CURES = {
 
 
 def failure(method: str, channel: str | None, reply: Mapping[str, Any]) -> TransportError:
-    """The error for a reply with `ok: false`. A code that is not known is worth another try."""
+    """The error for a reply with `ok: false`."""
     error = str(reply.get("error"))
     said = f"Slack answered {method} with {error}."
     if error in _MAY_HAVE_LANDED:
         return Unclear(said)
+    if error in _PASSING:
+        return TransportError(said)
     if error in _GONE:
-        return MessageGone(f"{said} The message was deleted or locked. Ask again.")
+        return MessageGone(f"{said} The message was deleted. Ask again.")
+    if error in _LOCKED:
+        return MessageLocked(f"{said} The workspace forbids the edit. Ask its admin.")
     if error.startswith(_CONTENT):
         return ContentRefused(f"{said} Shorten or simplify the text, and ask again.", error)
-    cure = next((cure for code, cure in _CURES.items() if error.startswith(code)), None)
-    if cure is None:
-        return TransportError(said)
+    cure = next((cure for code, cure in _CURES.items() if error.startswith(code)), _LOOK_UP)
     facts = {"method": method, "channel": channel or "the channel", "needed": reply.get("needed")}
     return SlackRefused(f"{said} {cure.format(**facts)}", error)

@@ -6,10 +6,19 @@ from typing import Any
 
 from plangate.core.questions import ChannelRef
 from plangate.core.replies import Reply
-from plangate.transports.slack.messages import reply_of, thread_key, thread_ts, time_of, ts_of
+from plangate.core.transport import MessageGone, TransportError
+from plangate.transports.slack.messages import (
+    is_tombstone,
+    reply_of,
+    thread_key,
+    thread_ts,
+    time_of,
+    ts_of,
+)
 from plangate.transports.slack.web import Payload, SlackWeb
 
 _PAGE = 999
+_INSTANT = timedelta(microseconds=1)
 _CLOCK_SKEW = timedelta(minutes=5)
 
 
@@ -24,9 +33,24 @@ async def _messages(
 
 async def replies_since(web: SlackWeb, card: ChannelRef) -> list[Reply]:
     me = await web.identity()
-    messages = _messages(web, card.channel, thread_ts(card.thread), oldest=ts_of(card.at))
-    replies = [reply_of(message, card.channel, me.user_id) async for message in messages]
-    return sorted(filter(None, replies), key=lambda reply: reply.at)
+    oldest = ts_of(card.at - _INSTANT)
+    messages = [
+        one async for one in _messages(web, card.channel, thread_ts(card.thread), oldest=oldest)
+    ]
+    replies = [reply_of(message, card.channel, me.user_id) for message in messages]
+    typed = sorted((reply for reply in replies if reply and not reply.from_bot), key=lambda r: r.at)
+    if not typed and not any(one["ts"] == card.ref and not is_tombstone(one) for one in messages):
+        raise MessageGone("The card was deleted, so the silence in its thread means nothing.")
+    return typed
+
+
+async def is_gone(web: SlackWeb, channel: str, parent: str) -> bool:
+    """Whether a thread is known to exist no more."""
+    try:
+        await web.call("conversations.replies", channel=channel, ts=parent, limit=1)
+    except TransportError as error:
+        return isinstance(error, MessageGone)
+    return False
 
 
 async def silent_threads(web: SlackWeb, cards: Sequence[ChannelRef]) -> set[str]:
@@ -48,8 +72,9 @@ async def silent_threads(web: SlackWeb, cards: Sequence[ChannelRef]) -> set[str]
 
 
 def _is_silent(parent: Payload, since: datetime) -> bool:
-    latest = parent.get("latest_reply")
-    return time_of(latest) <= since if latest else not parent.get("reply_count")
+    """Whether the card itself is the thread's last message."""
+    last = parent.get("latest_reply") or (None if parent.get("reply_count") else parent["ts"])
+    return last == ts_of(since) and not is_tombstone(parent)
 
 
 async def own_message(
@@ -58,8 +83,12 @@ async def own_message(
     """The bot's message with this callback id. Another app can copy the id, not the sender."""
     me = await web.identity()
     oldest = ts_of(since - _CLOCK_SKEW)
-    async for message in _messages(web, channel, parent, oldest=oldest, include_all_metadata=True):
-        marks = (message.get("metadata") or {}).get("event_payload") or {}
-        if marks.get("callback_id") == callback_id and message.get("bot_id") == me.bot_id:
-            return message
+    messages = _messages(web, channel, parent, oldest=oldest, include_all_metadata=True)
+    try:
+        async for message in messages:
+            marks = (message.get("metadata") or {}).get("event_payload") or {}
+            if marks.get("callback_id") == callback_id and message.get("bot_id") == me.bot_id:
+                return message
+    except MessageGone:  # A post to a thread that is gone lands in the channel.
+        return await own_message(web, channel, None, callback_id, since) if parent else None
     return None

@@ -17,7 +17,7 @@ from plangate.service.inbox import Inbox
 from plangate.service.loops import log_failure
 from plangate.transports import views
 from plangate.transports.slack.lists import Lists
-from plangate.transports.slack.messages import reply_of, thread_key
+from plangate.transports.slack.messages import is_tombstone, reply_of, thread_key
 from plangate.transports.slack.payloads import origin_of
 from plangate.transports.slack.transport import SlackTransport
 from plangate.transports.slack.web import QUIET, Payload
@@ -109,8 +109,11 @@ class Listeners:
         channel, subtype = event["channel"], event.get("subtype")
         me = await self._web.identity()
         changed = event.get("message") or {}
-        if subtype == "message_deleted" or changed.get("subtype") == "tombstone":
+        if subtype == "message_deleted" or is_tombstone(changed):
             await self._deleted(channel, event.get("previous_message") or {}, bool(changed))
+            return
+        if (changed or event).get("bot_id") == me.bot_id:
+            await self._own_message(channel, changed or event, edited=bool(changed))
             return
         # An edit that overtakes its message keeps that message from counting. An unfurl does not.
         if subtype == "message_changed" and "edited" not in changed:
@@ -118,11 +121,21 @@ class Listeners:
         if reply := reply_of(changed or event, channel, me.user_id):
             await self._inbox.reply(reply)
 
+    async def _own_message(self, channel: str, message: Payload, *, edited: bool) -> None:
+        """A call that timed out can land later, as a second card or as an old drawing."""
+        ids = (block.get("block_id", "") for block in message.get("blocks") or ())
+        question_id = next(filter(None, map(blocks.question_id_of, ids)), None)
+        question = question_id and await self._inbox.own_card(question_id, edited=edited)
+        if question and question.card and question.card.ref != message["ts"]:
+            await self._transport.retire_twin(
+                question, replace(question.card, channel=channel, ref=message["ts"])
+            )
+
     async def _deleted(self, channel: str, message: Payload, thread_remains: bool) -> None:
         me = await self._web.identity()
         if "ts" not in message:
             return
-        if message.get("bot_id") == me.bot_id:
+        if message.get("bot_id") == me.bot_id or is_tombstone(message):
             thread = thread_key(channel, message.get("thread_ts") or message["ts"])
             await self._inbox.deleted(thread, message["ts"], thread_remains=thread_remains)
         elif reply := reply_of(message, channel, me.user_id):

@@ -5,6 +5,7 @@ from datetime import timedelta
 from functools import partial
 
 import plangate_blocks as blocks
+from plangate.core.errors import PlangateError
 from plangate.core.transport import RateLimited, Refused
 from plangate.ledger.changes import Changes
 from plangate.ledger.ledger import Ledger
@@ -17,6 +18,7 @@ from plangate.transports.slack.web import SlackWeb
 # Opening the tab draws it anew, so only a tab that may still be on screen is kept current.
 _KEPT_CURRENT = timedelta(days=1)
 _BETWEEN_ROUNDS = timedelta(seconds=1)
+_AFTER_A_FAILURE = timedelta(seconds=10)
 
 
 class Lists:
@@ -60,9 +62,10 @@ class Lists:
         try:
             for person in await self._overview.viewers(clock.now() - _KEPT_CURRENT):
                 await self._refresh_one(person, shown)
-        except Exception:
+        except PlangateError as error:
+            log_failure(error, doing="refresh App Home")
             self._changed.set()
-            raise
+            await clock.sleep(_AFTER_A_FAILURE)
         await clock.sleep(_BETWEEN_ROUNDS)
 
     async def _refresh_one(self, person: str, shown: dict[str, int]) -> None:

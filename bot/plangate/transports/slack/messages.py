@@ -33,6 +33,11 @@ def thread_ts(key: str) -> str:
     return key.partition("/")[2]
 
 
+def is_tombstone(message: Payload) -> bool:
+    """What is left of a deleted message that has replies."""
+    return message.get("subtype") == "tombstone"
+
+
 def storable(text: str) -> str:
     return _UNSTORABLE.sub("\ufffd", text)
 

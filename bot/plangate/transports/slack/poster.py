@@ -8,7 +8,7 @@ from typing import Any
 import plangate_blocks as blocks
 from plangate.core.notices import Seat
 from plangate.core.questions import ChannelRef
-from plangate.core.transport import RateLimited, TransportError, Unclear
+from plangate.core.transport import Refused
 from plangate.transports.slack import history
 from plangate.transports.slack.messages import thread_key, thread_ts, time_of
 from plangate.transports.slack.web import Payload, SlackWeb
@@ -42,6 +42,8 @@ class Poster:
         }
         metadata = {"event_type": "plangate_message", "event_payload": marks}
         posted = await self._post(channel, parent, message, metadata=metadata)
+        if parent and "thread_ts" not in posted.get("message", {"thread_ts": parent}):
+            parent = None if await history.is_gone(self._web, channel, parent) else parent
         return await self._ref(posted["channel"], parent, posted["ts"], marks)
 
     async def find(
@@ -52,6 +54,7 @@ class Poster:
         )
         if found is None:
             return None
+        parent = found.get("thread_ts") if found.get("thread_ts") != found["ts"] else None
         return await self._ref(channel, parent, found["ts"], found["metadata"]["event_payload"])
 
     async def update(self, posted: ChannelRef, message: blocks.Message) -> None:
@@ -72,9 +75,7 @@ class Poster:
         if not sent:
             try:
                 await self._upload(card, part)
-            except (RateLimited, Unclear):
-                raise
-            except TransportError:
+            except Refused:
                 pass  # Admins forbid uploads in many ways, and messages do as well.
             else:
                 return (part.name,)

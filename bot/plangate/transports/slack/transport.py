@@ -8,13 +8,14 @@ from functools import partial
 from typing import Any, TypeVar
 
 import plangate_blocks as blocks
+from plangate.core import notices
 from plangate.core.errors import InvalidValue
 from plangate.core.names import slack_person
 from plangate.core.notices import Named, Notice, Seat
-from plangate.core.questions import ChannelRef
+from plangate.core.questions import ChannelRef, Question
 from plangate.core.replies import Reply
 from plangate.core.tasks import Task
-from plangate.core.transport import NormalizedAnswer, QuestionSet, Transport
+from plangate.core.transport import NormalizedAnswer, QuestionSet, Refused, Transport
 from plangate.transports import views
 from plangate.transports.slack import history, payloads
 from plangate.transports.slack.directory import Directory
@@ -65,6 +66,12 @@ class SlackTransport(Transport):
         question_set: QuestionSet,
         deadline: datetime,
     ) -> ChannelRef:
+        barred = question_set.question.barred
+        if barred and not await self._directory.person(barred):
+            raise Refused(
+                f"Slack knows nobody as {barred}, so the requester can't be kept from approving. "
+                "Give requested_by as their Slack user id, or the email that they use in Slack."
+            )
         channel, parent = await self._place(question_set.task)
 
         async def post(message: blocks.Message, plain: bool) -> ChannelRef:
@@ -80,6 +87,9 @@ class SlackTransport(Transport):
             )
 
         return await self._fully_or_plainly(question_set, update, plain=card.plain)
+
+    async def retire_twin(self, question: Question, twin: ChannelRef) -> None:
+        await self._poster.update(twin, await self._notice(notices.twin(question)))
 
     async def post_part(self, question_set: QuestionSet, card: ChannelRef) -> tuple[str, ...]:
         question = question_set.question

@@ -15,7 +15,7 @@ from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
 from plangate.core.clock import Clock
-from plangate.core.transport import RateLimited, TransportError, Unclear
+from plangate.core.transport import RateLimited, Refused, TransportError, Unclear
 from plangate.transports.slack.failures import BAD_TOKEN, failure
 
 Payload = Mapping[str, Any]
@@ -114,7 +114,8 @@ class SlackWeb:
             async with self.session.post(url, data=content, proxy=self.client.proxy) as response:
                 response.raise_for_status()
         except (aiohttp.ClientError, TimeoutError) as error:
-            raise self._outage("upload", error) from None
+            # Its host is not the API's, and may be closed to this network for good.
+            raise Refused(str(self._outage("upload", error))) from None
 
     def _outage(self, method: str, error: Exception) -> TransportError:
         self.errors[method, type(error).__name__] += 1
