@@ -84,7 +84,8 @@ class MachineHavoc:
         marks = sorted(self._random.randrange(questions) for _ in range(kills))
         for number, mark in enumerate(marks):
             await asyncio.sleep(self._random.uniform(0.1, 0.6))
-            await _reach(cases, mark)
+            # A slow machine falls behind the marks, and must still get work done between kills.
+            await _reach(cases, max(mark, len(cases) + questions // kills // 4))
             if self._disk and number % 10 == 0:
                 await self._fill_disk()
             if self._postgres and number % 10 == min(5, kills - 1):

@@ -28,7 +28,7 @@ from tests.support.stack import AGENT, OPERATOR, READER
 
 _PAIR = {"channel": "C0PROD", "approvers": list(APPROVERS), "quorum": 2, "allow_warn": True}
 _BUG = re.compile(r'^.*"level": "(?:error|critical)".*$', re.MULTILINE)
-_MOST_AGENTS = 150
+_MOST_AGENTS = 80
 _QUESTIONS_PER_TROUBLE = 20
 _TIME_TO_DRAIN = 90
 

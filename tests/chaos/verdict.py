@@ -26,8 +26,8 @@ _WAYS = {
     "api": "through the API",
     "batch": "in a batch",
 }
-# No outage of a run is this long, so a reply that had this much time must have been found.
-_TIME_TO_FIND = 45
+# In this many seconds, a reply must have been found and a card posted, whatever went wrong.
+_LONGEST_OUTAGE = 45
 
 
 class Breach(NamedTuple):
@@ -138,7 +138,7 @@ def _nothing_lost(case, question):
                 yield f"{what} was acknowledged first, but the ledger has {_summary(question)}"
         elif act.via == "slack:reply" and question["status"] == "expired":
             early = case.deadline - act.began
-            if early > _TIME_TO_FIND or (early > 0.05 and question["proceed"]):
+            if early > _LONGEST_OUTAGE or (early > 0.05 and question["proceed"]):
                 yield f"{what}, typed {early:.1f} s before the deadline, was never read"
 
 
@@ -164,6 +164,8 @@ def _what_you_see(case, question, cards):
 def _card(question, cards, headlines):
     if len(cards) > 1 or not (cards or question["status"] == "undelivered"):
         yield f"it has {len(cards)} cards"
+    if question["status"] == "undelivered" and question["timeout_seconds"] > _LONGEST_OUTAGE:
+        yield f"it was not delivered in {question['timeout_seconds']} s"
     if not cards or question["status"] == "open":
         return
     card, headline = cards[0], HEADLINES[ending(question)]
