@@ -73,8 +73,8 @@ async def test_an_idle_server_runs_no_queries_though_an_agent_waits(stack):
         stack.clock.advance(60)
         await asyncio.sleep(0.05)
     statements, database = [], stack.server.service.ledger.database
-    for thread in (database._reader, database._writer):
-        await thread.set_trace_callback(statements.append)
+    for connection in (database._writer, *vars(database._readers).values()):
+        connection.raw.set_trace_callback(statements.append)
 
     await asyncio.sleep(1.2)  # What is proved is that nothing happens, which no event announces.
 

@@ -11,22 +11,29 @@ T = TypeVar("T")
 Row = Sequence[Any]
 
 
-class Connection(Protocol):
-    """Each method raises `Unavailable` if the database, not the statement, is at fault."""
+class Source(Protocol):
+    """Each method raises `Unavailable` if the database, not the statement, is at fault.
 
-    async def fetch(self, sql: str, *values: object) -> Sequence[Row]: ...
+    `by_key` promises that a statement touches only a few rows, which an index finds.
+    """
 
-    async def execute(self, sql: str, *values: object) -> int:
+    async def fetch(self, sql: str, *values: object, by_key: bool = False) -> Sequence[Row]: ...
+
+
+class Connection(Source, Protocol):
+    async def execute(self, sql: str, *values: object, by_key: bool = False) -> int:
         """Returns how many rows were changed."""
 
-    async def execute_many(self, sql: str, rows: Sequence[Row]) -> None: ...
+    async def execute_many(self, sql: str, rows: Sequence[Row]) -> None:
+        """Run a keyed statement once for each row."""
 
     async def announce(self, changes: Changes) -> None:
         """Tell the other replicas, when and if this transaction commits."""
 
 
+Look = Callable[[Source], Coroutine[Any, Any, T]]
 Work = Callable[[Connection], Coroutine[Any, Any, T]]
-"""May await nothing but its connection, and may run on another thread."""
+"""Awaits nothing but its connection, since every other writer waits for it."""
 
 
 class Database(ABC):
@@ -51,7 +58,7 @@ class Database(ABC):
     async def close(self) -> None: ...
 
     @abstractmethod
-    async def read(self, work: Work[T]) -> T: ...
+    async def read(self, work: Look[T]) -> T: ...
 
     @abstractmethod
     async def write(self, work: Work[T]) -> T:

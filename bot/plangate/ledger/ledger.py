@@ -30,7 +30,7 @@ class _Unit:
 
 
 class Ledger:
-    """Work given to `read` and `write` may await only the ledger, and may run on another thread."""
+    """Work given to `write` awaits nothing but the ledger, since all other writers wait for it."""
 
     def __init__(self, database: Database, clock: Clock) -> None:
         self.database = database
@@ -131,15 +131,15 @@ class Ledger:
         else:
             changes = Changes()
             for unit in group:
-                await connection.execute("SAVEPOINT unit")
+                await connection.execute("SAVEPOINT unit", by_key=True)
                 try:
                     changes.add(await self._run_one(connection, unit))
                 except Unavailable:
                     raise
                 except Exception as error:
                     unit.error = error
-                    await connection.execute("ROLLBACK TO unit")
-                await connection.execute("RELEASE unit")
+                    await connection.execute("ROLLBACK TO unit", by_key=True)
+                await connection.execute("RELEASE unit", by_key=True)
         if changes:
             await connection.announce(changes)
         return changes

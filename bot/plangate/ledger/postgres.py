@@ -20,7 +20,7 @@ from pydantic import TypeAdapter, ValidationError
 from plangate.core.errors import SetupError, Unavailable
 from plangate.ledger import schema
 from plangate.ledger.changes import Changes
-from plangate.ledger.database import Connection, Database, Row, T, Work
+from plangate.ledger.database import Connection, Database, Look, Row, Source, T, Work
 
 _log = logging.getLogger(__name__)
 
@@ -78,12 +78,12 @@ class _Connection:
         self._raw = raw
         self._replica = replica
 
-    async def fetch(self, sql: str, *values: object) -> Sequence[Row]:
+    async def fetch(self, sql: str, *values: object, by_key: bool = False) -> Sequence[Row]:
         with _outages():
             rows: Sequence[Row] = await self._raw.fetch(_numbered(sql), *values)
         return rows
 
-    async def execute(self, sql: str, *values: object) -> int:
+    async def execute(self, sql: str, *values: object, by_key: bool = False) -> int:
         with _outages():
             status: str = await self._raw.execute(_numbered(sql), *values)
         count = status.rpartition(" ")[2]
@@ -193,7 +193,7 @@ class Postgres(Database):
         if not await self._examine(connection):
             await connection.execute("CREATE SCHEMA plangate")
 
-    async def _examine(self, connection: Connection) -> bool:
+    async def _examine(self, connection: Source) -> bool:
         """Whether the schema is there. Refuses a database that can't hold a ledger."""
         ((version, encoding, has_schema, may_create),) = await connection.fetch(
             "SELECT current_setting('server_version_num')::int / 10000, getdatabaseencoding(), "
@@ -234,7 +234,7 @@ class Postgres(Database):
             with suppress(*_OUTAGES):
                 await self._pool.release(raw, timeout=_PATIENCE_SECONDS)
 
-    async def read(self, work: Work[T]) -> T:
+    async def read(self, work: Look[T]) -> T:
         async with self._connection() as connection:
             return await work(connection)
 

@@ -9,7 +9,7 @@ from plangate.core.audiences import Audience
 from plangate.core.jobs import Job
 from plangate.core.questions import ChannelRef, Question, Status
 from plangate.core.tasks import Event, Task
-from plangate.ledger.database import Connection, Row
+from plangate.ledger.database import Row, Source
 from plangate.ledger.rows import (
     EVENT,
     JOB,
@@ -46,21 +46,21 @@ def _where(filters: Mapping[str, object]) -> tuple[str, list[object]]:
 
 
 class Reader:
-    def __init__(self, connection: Connection) -> None:
-        self._connection = connection
+    def __init__(self, source: Source) -> None:
+        self._source = source
 
-    async def _fetch(self, sql: str, *values: object) -> Sequence[Row]:
-        return await self._connection.fetch(sql, *values)
+    async def _fetch(self, sql: str, *values: object, by_key: bool = False) -> Sequence[Row]:
+        return await self._source.fetch(sql, *values, by_key=by_key)
 
     async def _all(self, columns: Columns[_Record], sql: str, *values: object) -> list[_Record]:
         return [columns.record(row) for row in await self._fetch(sql, *values)]
 
     async def _one(self, columns: Columns[_Record], sql: str, *values: object) -> _Record | None:
-        rows = await self._fetch(sql, *values)
+        rows = await self._fetch(sql, *values, by_key=True)
         return columns.record(rows[0]) if rows else None
 
     async def _number(self, sql: str, *values: object) -> int:
-        rows = await self._fetch(sql, *values)
+        rows = await self._fetch(sql, *values, by_key=True)
         return int(rows[0][0] or 0) if rows else 0
 
     # Questions
@@ -154,7 +154,7 @@ class Reader:
 
     async def was_judged(self, thread: str, ref: str) -> bool:
         sql = "SELECT 1 FROM verdicts WHERE thread = ? AND ref = ?"
-        return bool(await self._fetch(sql, thread, ref))
+        return bool(await self._number(sql, thread, ref))
 
     # Tasks
 
@@ -259,7 +259,7 @@ class Reader:
 
     async def jobs(self, after: int, limit: int) -> list[Job]:
         sql = f"SELECT {JOB.listed} FROM outbox WHERE id > ? ORDER BY id LIMIT ?"
-        return await self._all(JOB, sql, after, limit)
+        return [JOB.record(row) for row in await self._fetch(sql, after, limit, by_key=True)]
 
     async def job(self, job_id: int) -> Job | None:
         return await self._one(JOB, f"SELECT {JOB.listed} FROM outbox WHERE id = ?", job_id)

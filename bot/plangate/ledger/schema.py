@@ -5,7 +5,7 @@ from functools import partial
 from importlib.resources import files
 
 from plangate.core.errors import SetupError
-from plangate.ledger.database import Connection, Database
+from plangate.ledger.database import Connection, Database, Source
 
 _FILES = files(__package__).joinpath("migrations").iterdir()
 # An editor's backup, or a Finder's notes, must not count as a migration.
@@ -22,7 +22,7 @@ def no_ledger(database: Database) -> SetupError:
     )
 
 
-async def version(database: Database, connection: Connection) -> int:
+async def version(database: Database, connection: Source) -> int:
     """The schema's number, 0 if the database is empty. Refuses what this release can't read."""
     tables = {row[0] for row in await connection.fetch(database.list_tables)}
     if not tables:

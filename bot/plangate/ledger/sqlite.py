@@ -1,89 +1,30 @@
-"""SQLite: one server, one writing thread and one reading thread."""
+"""SQLite: one server, held by a lock."""
 
+import asyncio
 import errno
 import fcntl
-import json
 import os
 import sqlite3
-from collections.abc import Callable, Sequence
-from contextlib import AsyncExitStack, closing
-from functools import partial
+from collections.abc import Sequence
+from contextlib import AsyncExitStack
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import Any, cast
-
-import aiosqlite
 
 from plangate.core.errors import SetupError, Unavailable
 from plangate.ledger import schema
-from plangate.ledger.changes import Changes
-from plangate.ledger.database import Connection, Database, Row, T, Work
-
-_ANY = "= ANY(?)"
+from plangate.ledger.database import Connection, Database, Look, Row, T, Work
+from plangate.ledger.sqlite_connection import SqliteConnection
 
 
-class _Connection:
-    """Never suspends: the coroutines that use it run to their end on the database's thread."""
+class _Readers:
+    """Keyed reads have a connection of their own, so that a long query never holds one up."""
 
-    def __init__(self, raw: sqlite3.Connection) -> None:
-        self._raw = raw
+    def __init__(self, keyed: SqliteConnection, long: SqliteConnection) -> None:
+        self._keyed = keyed
+        self._long = long
 
-    def _run(self, run: Callable[[str, Any], sqlite3.Cursor], sql: str, values: Any) -> Any:
-        if _ANY in sql:
-            sql = sql.replace(_ANY, "IN (SELECT value FROM json_each(?))")
-            values = [json.dumps(value) if isinstance(value, list) else value for value in values]
-        try:
-            cursor = run(sql, values)
-            return cursor.fetchall() if cursor.description else cursor.rowcount
-        except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
-            raise
-        except sqlite3.DatabaseError as error:
-            raise Unavailable(
-                f"The database can't be used ({error}). Check its disk, then try again."
-            ) from error
-
-    async def fetch(self, sql: str, *values: object) -> Sequence[Row]:
-        return cast("Sequence[Row]", self._run(self._raw.execute, sql, values))
-
-    async def execute(self, sql: str, *values: object) -> int:
-        return cast("int", self._run(self._raw.execute, sql, values))
-
-    async def execute_many(self, sql: str, rows: Sequence[Row]) -> None:
-        self._run(self._raw.executemany, sql, rows)
-
-    async def announce(self, changes: Changes) -> None:
-        """There is no other replica to tell."""
-
-    async def in_transaction(self, work: Work[T]) -> T:
-        await self.execute("BEGIN IMMEDIATE")
-        try:
-            result = await work(self)
-            await self.execute("COMMIT")
-        finally:
-            if self._raw.in_transaction:
-                await self.execute("ROLLBACK")
-        return result
-
-
-class _Thread(aiosqlite.Connection):
-    """Runs a whole piece of work in one hop, since a hop costs more than a statement does."""
-
-    def __init__(self, path: Path) -> None:
-        uri = f"{path.as_uri()}?mode=rw"  # Never makes the file, whose mode would be too wide.
-        super().__init__(
-            lambda: sqlite3.connect(uri, uri=True, isolation_level=None), iter_chunk_size=1
-        )
-
-    async def run(self, work: Callable[[_Connection], Any]) -> Any:
-        return await self._execute(self._finish, work)  # type: ignore[no-untyped-call]
-
-    def _finish(self, work: Callable[[_Connection], Any]) -> Any:
-        with closing(work(_Connection(self._conn))) as coroutine:
-            try:
-                coroutine.send(None)
-            except StopIteration as finished:
-                return finished.value
-        raise RuntimeError("Work on the ledger may await nothing but the ledger.")
+    async def fetch(self, sql: str, *values: object, by_key: bool = False) -> Sequence[Row]:
+        return await (self._keyed if by_key else self._long).fetch(sql, *values, by_key=by_key)
 
 
 class Sqlite(Database):
@@ -95,19 +36,26 @@ class Sqlite(Database):
         self.name = str(path)
         self._lock_path = Path(f"{self.path}.lock")
         self._opened = AsyncExitStack()
+        self._turn = asyncio.Lock()
 
     async def open(self) -> None:
         async with AsyncExitStack() as opened:
             try:
                 self._lock(opened)
-                self._writer = _Thread(self.path)
-                await opened.enter_async_context(self._writer)
-                await self._writer.run(self._prepare)
-                self._reader = _Thread(self.path)
-                await opened.enter_async_context(self._reader)
+                self._writer = await self._connect(opened)
+                await self._prepare(self._writer)
+                self._readers = _Readers(await self._reader(opened), await self._reader(opened))
             except (OSError, sqlite3.Error, Unavailable) as error:
                 raise self._explain(error) from None
             self._opened = opened.pop_all()
+
+    async def _connect(self, opened: AsyncExitStack) -> SqliteConnection:
+        return await opened.enter_async_context(SqliteConnection(self.path))
+
+    async def _reader(self, opened: AsyncExitStack) -> SqliteConnection:
+        reader = await self._connect(opened)
+        await reader.fetch("PRAGMA cache_size = 64")  # Each commit empties it anyway.
+        return reader
 
     def _lock(self, opened: AsyncExitStack) -> None:
         lock = os.open(self._lock_path, os.O_RDWR | os.O_CREAT, 0o600)
@@ -122,6 +70,7 @@ class Sqlite(Database):
         await connection.execute("PRAGMA synchronous = FULL")
         await connection.execute("PRAGMA fullfsync = ON")  # On macOS a plain fsync is not durable.
         await connection.execute("PRAGMA temp_store = MEMORY")  # Savepoints need no file.
+        await connection.fetch("PRAGMA busy_timeout = 0")  # It would wait on the event loop.
 
     def _explain(self, error: BaseException) -> SetupError:
         error = error.__cause__ or error
@@ -151,10 +100,9 @@ class Sqlite(Database):
         return await self._version() if self.path in files else 0
 
     async def _version(self) -> int:
-        thread = _Thread(self.path)
         try:
-            async with thread:
-                return cast("int", await thread.run(partial(schema.version, self)))
+            async with SqliteConnection(self.path) as connection:
+                return await schema.version(self, connection)
         except (sqlite3.Error, Unavailable) as error:
             raise self._explain(error) from None
 
@@ -166,16 +114,17 @@ class Sqlite(Database):
         if not await self._version():
             raise schema.no_ledger(self)
         try:
-            async with _Thread(self.path) as thread:
-                await thread.execute("VACUUM INTO ?", [str(into)])
-        except sqlite3.Error as error:
-            raise OSError(None, str(error)) from None
+            async with SqliteConnection(self.path) as connection:
+                await connection.fetch("VACUUM INTO ?", str(into))
+        except (sqlite3.Error, Unavailable) as error:
+            raise OSError(None, str(error.__cause__ or error)) from None
 
     async def close(self) -> None:
         await self._opened.aclose()
 
-    async def read(self, work: Work[T]) -> T:
-        return cast("T", await self._reader.run(work))
+    async def read(self, work: Look[T]) -> T:
+        return await work(self._readers)
 
     async def write(self, work: Work[T]) -> T:
-        return cast("T", await self._writer.run(lambda connection: connection.in_transaction(work)))
+        async with self._turn:
+            return await self._writer.in_transaction(work)

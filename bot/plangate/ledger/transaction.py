@@ -82,6 +82,7 @@ class Transaction(Reader):
 
     def __init__(self, connection: Connection, now: datetime) -> None:
         super().__init__(connection)
+        self._connection = connection
         self.now = now
         self.changes = Changes()
         self._queued: defaultdict[str, list[Row]] = defaultdict(list)
@@ -91,9 +92,9 @@ class Transaction(Reader):
             sql = next(iter(self._queued))
             await self._connection.execute_many(sql, self._queued.pop(sql))
 
-    async def _fetch(self, sql: str, *values: object) -> Sequence[Row]:
+    async def _fetch(self, sql: str, *values: object, by_key: bool = False) -> Sequence[Row]:
         await self.flush()
-        return await self._connection.fetch(sql, *values)
+        return await super()._fetch(sql, *values, by_key=by_key)
 
     async def _execute(self, sql: str, *values: object) -> int:
         await self.flush()
@@ -113,7 +114,7 @@ class Transaction(Reader):
         audience, row = Audience.of_question(question), QUESTION.row(question)
         size = sum(len(value) for value in row if isinstance(value, str))
         derived = (to_micros(question.due_at), audience_key(audience), size)
-        await self._connection.execute(_ADD_QUESTION, *row, *derived)
+        await self._connection.execute(_ADD_QUESTION, *row, *derived, by_key=True)
         self._tally(audience, asked=1, open=1)
         self.changes.due(question.due_at)
 
@@ -124,7 +125,9 @@ class Transaction(Reader):
         timed = question.status == "answered" and question.decision != "abandon"
         before = to_micros(question.settled_at) if timed else 0
         outcome = _OUTCOME.row(question)
-        if not await self._connection.execute(_SETTLE, *outcome, question.question_id, before):
+        if not await self._connection.execute(
+            _SETTLE, *outcome, question.question_id, before, by_key=True
+        ):
             raise AlreadySettled(f"{question.question_id} has ended. Fetch it to see how.")
         self._tally(Audience.of_question(question), open=-1)
         self.changes.settled[question.question_id] = question

@@ -1,0 +1,107 @@
+"""One connection to SQLite, used from the event loop and from aiosqlite's thread.
+
+A statement that finds its row by key takes microseconds, far less than a hop to a thread, so it
+runs in place. Whatever may take long goes to the thread: a query for many rows, and the commit.
+"""
+
+import asyncio
+import json
+import sqlite3
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Self
+
+import aiosqlite
+
+from plangate.core.errors import Unavailable
+from plangate.ledger.changes import Changes
+from plangate.ledger.database import Row, T, Work
+
+_ANY = "= ANY(?)"
+# After so many rows in place, other work gets the event loop.
+_ROWS_A_TURN = 128
+_TRIES_FOR_THE_LOCK = 500
+_OUR_FAULTS = (sqlite3.IntegrityError, sqlite3.ProgrammingError)
+
+
+class SqliteConnection:
+    """For one task at a time. Several may share it if all their statements are keyed, or none."""
+
+    def __init__(self, path: Path) -> None:
+        uri = f"{path.as_uri()}?mode=rw"  # Never makes the file, whose mode would be too wide.
+        self.raw = sqlite3.connect(uri, uri=True, isolation_level=None, check_same_thread=False)
+        self._thread = aiosqlite.Connection(lambda: self.raw, iter_chunk_size=1)
+        self._rows = 0
+
+    async def __aenter__(self) -> Self:
+        await self._thread
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        await self._thread.close()
+
+    async def fetch(self, sql: str, *values: object, by_key: bool = False) -> Sequence[Row]:
+        try:
+            if by_key:
+                await self._take_turns(1)
+                return self.raw.execute(sql, values).fetchall()
+            return list(await self._thread.execute_fetchall(*_with_lists(sql, values)))
+        except sqlite3.DatabaseError as error:
+            raise _sorted(error) from error
+
+    async def execute(self, sql: str, *values: object, by_key: bool = False) -> int:
+        before = self.raw.total_changes
+        await self.fetch(sql, *values, by_key=by_key)
+        return self.raw.total_changes - before
+
+    async def execute_many(self, sql: str, rows: Sequence[Row]) -> None:
+        for start in range(0, len(rows), _ROWS_A_TURN):
+            some = rows[start : start + _ROWS_A_TURN]
+            await self._take_turns(len(some))
+            try:
+                self.raw.executemany(sql, some)
+            except sqlite3.DatabaseError as error:
+                raise _sorted(error) from error
+
+    async def announce(self, changes: Changes) -> None:
+        """There is no other replica to tell."""
+
+    async def in_transaction(self, work: Work[T]) -> T:
+        try:
+            await self._begin()
+            result = await work(self)
+            await self.fetch("COMMIT")
+        except BaseException:
+            await self._thread.rollback()
+            raise
+        return result
+
+    async def _begin(self) -> None:
+        """Another program that holds the file's lock is waited for, but not on the event loop."""
+        for _ in range(_TRIES_FOR_THE_LOCK):
+            try:
+                self.raw.execute("BEGIN IMMEDIATE")
+            except sqlite3.DatabaseError as error:
+                if not error.sqlite_errorname.startswith("SQLITE_BUSY"):
+                    break
+                await asyncio.sleep(0.01)
+            else:
+                return
+        await self.fetch("BEGIN IMMEDIATE")
+
+    async def _take_turns(self, rows: int) -> None:
+        self._rows += rows
+        if self._rows >= _ROWS_A_TURN:
+            self._rows = 0
+            await asyncio.sleep(0)
+
+
+def _with_lists(sql: str, values: Sequence[object]) -> tuple[str, list[object]]:
+    listed = [json.dumps(value) if isinstance(value, list) else value for value in values]
+    return sql.replace(_ANY, "IN (SELECT value FROM json_each(?))"), listed
+
+
+def _sorted(error: sqlite3.DatabaseError) -> Exception:
+    if isinstance(error, _OUR_FAULTS):
+        return RuntimeError(f"A statement was refused: {error}")
+    return Unavailable(f"The database can't be used ({error}). Check its disk, then try again.")
