@@ -10,11 +10,13 @@ from tempfile import TemporaryDirectory
 from plangate.cli._outcome import sentence
 from plangate.cli._setup.findings import Findings
 from plangate.client import AsyncClient, Question
+from plangate.core.clock import Clock
 from plangate.core.errors import SetupError
 from plangate.core.policy import DEFAULT_ROUTE, Route
 from plangate.ledger.reader import Reader
 from plangate.server.server import Server
 from plangate.server.settings import Settings
+from plangate.transports.slack.web import SlackWeb
 
 _SUBJECT = "test card"
 _PLAN = "This is a test from `plangate doctor`. Press **Approve**. Nothing will be run."
@@ -44,8 +46,7 @@ class Trial:
                     title="Plangate's test card",
                     route=name,
                     timeout_seconds=min(self.timeout_seconds, route.max_timeout),
-                    # The route wants a requester, and this one is no approver.
-                    requested_by=None if route.self_approval else "doctor@plangate.invalid",
+                    requested_by=await _requester(settings, route),
                     on_update=show,
                 )
         except asyncio.CancelledError:
@@ -99,6 +100,16 @@ async def _finish_drawing(server: Server) -> None:
         async with asyncio.timeout(_LAST_DRAWING_SECONDS):
             while await server.service.ledger.read(Reader.oldest_job):  # noqa: ASYNC110
                 await asyncio.sleep(_POLL_SECONDS)
+
+
+async def _requester(settings: Settings, route: Route) -> str | None:
+    """Where the route wants one, the bot itself: it is known there, and is no approver."""
+    if route.self_approval:
+        return None
+    if route.github:
+        return "plangate"
+    async with SlackWeb(settings.slack_bot_token, settings.slack_api_url, Clock()) as web:
+        return (await web.identity()).user_id
 
 
 def _judge(question: Question, settings: Settings) -> None:

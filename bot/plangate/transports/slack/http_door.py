@@ -8,6 +8,7 @@ from slack_bolt.adapter.aiohttp import to_aiohttp_response
 from slack_bolt.async_app import AsyncApp
 from slack_bolt.request.async_request import AsyncBoltRequest
 from slack_sdk.signature import SignatureVerifier
+from yarl import URL
 
 from plangate.core.errors import NotJson, Unauthorized
 
@@ -23,8 +24,11 @@ class HttpDoor:
     async def handle(self, request: web.Request, content: bytes) -> web.Response:
         body = content.decode(errors="replace")
         self._check_signature(request, body)
+        if body.startswith("payload="):
+            # yarl decodes a press far faster than Bolt would, and Bolt takes the JSON as it is.
+            body = URL.build(query_string=body, encoded=True).query["payload"]
         try:
-            parsed = AsyncBoltRequest(body=body, headers={"content-type": request.content_type})
+            parsed = AsyncBoltRequest(body=body)
         except (ValueError, TypeError, AttributeError):
             raise NotJson(
                 "The body is no payload of Slack's. Only Slack should post here."
