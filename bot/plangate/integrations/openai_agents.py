@@ -4,17 +4,11 @@ import json
 from typing import Any, Unpack
 
 from plangate.client import AsyncClient, Client
-from plangate.integrations._approvals import (
-    AnyClient,
-    Options,
-    Request,
-    check_options,
-    decide_tools,
-    refusal,
-    tool_request,
-)
+from plangate.integrations._approvals import AnyClient, decide_tools
+from plangate.integrations._asks import Ask, Options, check_options, tool_ask
 from plangate.integrations._extras import require
 from plangate.integrations._steps import Steps, block, drive
+from plangate.integrations._verdicts import refusal
 
 with require("openai-agents"):
     from agents import RunResult, RunResultStreaming, RunState, ToolApprovalItem
@@ -52,7 +46,7 @@ def _resolve(
     check_options(options)
     state = paused if isinstance(paused, RunState) else paused.to_state()
     items = state.get_interruptions()
-    verdicts = yield from decide_tools(client, list(map(_request, items)), thread_id, options)
+    verdicts = yield from decide_tools(client, list(map(_ask_for, items)), thread_id, options)
     # Refusals come last, so that they stand if two calls share an id.
     for item, verdict in sorted(zip(items, verdicts, strict=True), key=lambda p: not p[1].proceed):
         if verdict.proceed:
@@ -62,15 +56,15 @@ def _resolve(
     return state
 
 
-def _request(item: ToolApprovalItem) -> Request:
+def _ask_for(item: ToolApprovalItem) -> Ask:
     raw = item.raw_item
     call = raw if isinstance(raw, dict) else raw.model_dump(mode="json", exclude_none=True)
     name = item.qualified_name or item.name or str(call.get("type"))
     if call.get("type") != "function_call":
         # `arguments` has nothing of a shell call or a patch, nor the server of an MCP call.
-        return tool_request(name, call)
+        return tool_ask(name, call)
     try:
         arguments = json.loads(call["arguments"])
     except (ValueError, RecursionError):
         arguments = None
-    return tool_request(name, arguments if isinstance(arguments, dict) else call["arguments"])
+    return tool_ask(name, arguments if isinstance(arguments, dict) else call["arguments"])

@@ -4,17 +4,11 @@ import uuid
 from typing import Any, Unpack
 
 from plangate.client import AsyncClient, Client
-from plangate.integrations._approvals import (
-    AnyClient,
-    Options,
-    Request,
-    check_options,
-    decide_tools,
-    refusal,
-    tool_request,
-)
+from plangate.integrations._approvals import AnyClient, decide_tools
+from plangate.integrations._asks import Ask, Options, check_options, tool_ask
 from plangate.integrations._extras import require
 from plangate.integrations._steps import Steps, block, drive
+from plangate.integrations._verdicts import refusal
 
 with require("pydantic-ai"):
     from pydantic_ai import (
@@ -84,8 +78,8 @@ def _resolve(
             "This run has finished, so nothing waits for approval. "
             "Resolve only a result whose output is a DeferredToolRequests."
         )
-    requests = [_request(call, pending) for call in pending.approvals]
-    verdicts = yield from decide_tools(client, requests, thread_id, options)
+    asks = [_ask_for(call, pending) for call in pending.approvals]
+    verdicts = yield from decide_tools(client, asks, thread_id, options)
     results = DeferredToolResults()
     for call, verdict in zip(pending.approvals, verdicts, strict=True):
         if verdict.proceed:
@@ -95,10 +89,10 @@ def _resolve(
     return results
 
 
-def _request(call: ToolCallPart, pending: DeferredToolRequests) -> Request:
+def _ask_for(call: ToolCallPart, pending: DeferredToolRequests) -> Ask:
     """Neither form is enough: defaults and hooks add values, and serializers can hide some."""
     sent = call.args_as_dict()
     validated = pending.validated_args.get(call.tool_call_id, sent)
     if validated == sent:
-        return tool_request(call.tool_name, sent)
-    return tool_request(call.tool_name, sent, "which, once validated, is", validated)
+        return tool_ask(call.tool_name, sent)
+    return tool_ask(call.tool_name, sent, "which, once validated, is", validated)

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from plangate.core.errors import TooLarge
+from plangate.integrations._asks import LONGEST_PLAN
 
-_MOST_CHARACTERS = 200_000
 _PLAIN_KEY = re.compile(r"[\w-]+", re.ASCII)
 _LOOKS_LIKE_JSON = re.compile(r'[-0-9][-+.0-9e]*|true|false|null|NaN|-?Infinity|["\[{].*')
 # A card can't hold a NUL or half a surrogate pair, and draws CRLF as a plain line end.
@@ -23,9 +23,9 @@ def listing(fields: dict[str, Any]) -> str:
     lines, size = [], 0
     for line in _lines("", fields) if fields else ["(no input)"]:
         size += len(line) + 1
-        if size > _MOST_CHARACTERS:
+        if size > LONGEST_PLAN:
             raise TooLarge(
-                f"The tool's input is over {_MOST_CHARACTERS:,} characters, too large to show "
+                f"The tool's input is over {LONGEST_PLAN:,} characters, too large to show "
                 "whole. Split it into smaller calls."
             )
         lines.append(line)

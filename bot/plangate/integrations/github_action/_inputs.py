@@ -10,6 +10,7 @@ from plangate.client import Client
 from plangate.core.documents import plan_text
 from plangate.core.durations import parse_duration
 from plangate.core.errors import InvalidValue, SetupError, TooLarge
+from plangate.integrations._asks import LONGEST_TITLE
 
 _MOST_BYTES = 2**20
 
@@ -31,7 +32,7 @@ def ask_for(env: Mapping[str, str]) -> dict[str, Any]:
     timeout = _input(env, "timeout")
     return {
         "plan": _plan(env),
-        "title": _input(env, "title") or env["GITHUB_WORKFLOW"][:300],
+        "title": _input(env, "title") or env["GITHUB_WORKFLOW"][:LONGEST_TITLE],
         # Matrix legs share every id of the runner's, and in one task they would supersede.
         "thread_id": _input(env, "thread-id") or f"github-{run}-{secrets.token_hex(4)}",
         "route": _input(env, "route"),

@@ -8,14 +8,15 @@ from dataclasses import dataclass, replace
 from langgraph.types import Interrupt
 
 from plangate.core.errors import SetupError
-from plangate.integrations._approvals import Request, Verdict, refusal, tool_request
+from plangate.integrations._asks import Ask, tool_ask
+from plangate.integrations._verdicts import Verdict, refusal
 from plangate.integrations.langgraph._nodes import REVIEW, answer_to
 
 
 @dataclass(frozen=True)
 class Pause:
     interrupt_id: str
-    requests: Sequence[Request]
+    asks: Sequence[Ask]
     answer: Callable[[Sequence[Verdict]], object]
     is_review: bool = False
 
@@ -26,17 +27,17 @@ def pauses(interrupts: Sequence[Interrupt], scope: object) -> list[Pause]:
     A key is the same after a restart, and differs with the interrupt, the card and `scope`.
     """
     known = [pause for pause in map(_read, interrupts) if pause]
-    plans = sum(request.kind == "plan" for pause in known for request in pause.requests)
+    plans = sum(ask.kind == "plan" for pause in known for ask in pause.asks)
 
-    def keyed(pause: Pause, index: int, request: Request) -> Request:
+    def keyed(pause: Pause, index: int, ask: Ask) -> Ask:
         # A task has one open plan: a second would supersede the first.
-        kind = request.kind if plans == 1 else "permission"
-        named = [scope, pause.interrupt_id, index, kind, request.title, request.text]
+        kind = ask.kind if plans == 1 else "permission"
+        named = [scope, pause.interrupt_id, index, kind, ask.title, ask.text]
         digest = hashlib.sha256(json.dumps(named, sort_keys=True, default=dict).encode())
-        return replace(request, kind=kind, key=f"langgraph:{digest.hexdigest()}")
+        return replace(ask, kind=kind, key=f"langgraph:{digest.hexdigest()}")
 
     return [
-        replace(pause, requests=[keyed(pause, *pair) for pair in enumerate(pause.requests)])
+        replace(pause, asks=[keyed(pause, *pair) for pair in enumerate(pause.asks)])
         for pause in known
     ]
 
@@ -45,18 +46,18 @@ def _read(interrupt: Interrupt) -> Pause | None:
     value = interrupt.value
     match value:
         case {"type": marker, "title": title, "plan": plan, "kind": kind} if marker == REVIEW:
-            request = Request(title, plan, kind)
-            return Pause(interrupt.id, [request], lambda v: answer_to(value, v[0]), is_review=True)
+            ask = Ask(title, plan, kind)
+            return Pause(interrupt.id, [ask], lambda v: answer_to(value, v[0]), is_review=True)
         case {"type": "tool_approval", "name": name, "args": arguments}:
             if isinstance(schema := interrupt.response_schema, dict):
                 allowed = [d.removesuffix("Decision").lower() for d in schema.get("$defs", ())]
                 _check_allowed(name, allowed)
-            return Pause(interrupt.id, [tool_request(name, arguments)], lambda v: _decision(v[0]))
+            return Pause(interrupt.id, [tool_ask(name, arguments)], lambda v: _decision(v[0]))
         case {"action_requests": actions, "review_configs": configs}:
             for config in configs:
                 _check_allowed(config["action_name"], config["allowed_decisions"])
-            requests = [tool_request(action["name"], action["args"]) for action in actions]
-            return Pause(interrupt.id, requests, lambda v: {"decisions": list(map(_decision, v))})
+            asks = [tool_ask(action["name"], action["args"]) for action in actions]
+            return Pause(interrupt.id, asks, lambda v: {"decisions": list(map(_decision, v))})
     return None
 
 

@@ -11,7 +11,8 @@ from langgraph.types import Command, interrupt
 
 from plangate.core.decisions import normalize_decision
 from plangate.core.errors import InvalidValue, SetupError
-from plangate.integrations._approvals import Kind, Verdict
+from plangate.integrations._asks import Kind
+from plangate.integrations._verdicts import Verdict
 
 REVIEW = "plangate_review"
 

@@ -17,15 +17,10 @@ from langgraph.types import Command, StateSnapshot
 
 from plangate.client import AsyncClient, Client
 from plangate.core.errors import Conflict, SetupError
-from plangate.integrations._approvals import (
-    AnyClient,
-    Options,
-    Verdict,
-    abandoned,
-    check_options,
-    decide,
-)
+from plangate.integrations._approvals import AnyClient, decide
+from plangate.integrations._asks import Options, check_options
 from plangate.integrations._steps import Steps, block, drive
+from plangate.integrations._verdicts import Verdict, abandoned
 from plangate.integrations.langgraph._interrupts import Pause, pauses
 from plangate.integrations.langgraph._nodes import check_gates
 
@@ -136,8 +131,8 @@ class _Runner:
         return pauses(state.interrupts, [self.thread, self.task, self.options])
 
     def _decide(self, pending: Sequence[Pause]) -> Steps[list[Verdict]]:
-        requests = [request for pause in pending for request in pause.requests]
-        return decide(self.client, requests, self.task, self.options, posted={})
+        asks = [ask for pause in pending for ask in pause.asks]
+        return decide(self.client, asks, self.task, self.options, posted={})
 
     def _remember(
         self, input: Any, config: RunnableConfig, state: StateSnapshot, *, waiting: bool
@@ -174,10 +169,10 @@ class _Runner:
 def _answers(
     asked: Sequence[Pause], verdicts: Sequence[Verdict], still_pending: Sequence[Pause]
 ) -> dict[str, object]:
-    keys = (request.key for pause in asked for request in pause.requests)
+    keys = (ask.key for pause in asked for ask in pause.asks)
     by_key = dict(zip(keys, verdicts, strict=True))
     return {
-        pause.interrupt_id: pause.answer([by_key[request.key] for request in pause.requests])
+        pause.interrupt_id: pause.answer([by_key[ask.key] for ask in pause.asks])
         for pause in still_pending
-        if all(request.key in by_key for request in pause.requests)
+        if all(ask.key in by_key for ask in pause.asks)
     }
