@@ -318,3 +318,10 @@ async def test_a_graph_that_cannot_pause_is_refused_with_the_cure():
         await arun(side_by_side(asks("Shop"), checkpointer=None), {}, CONFIG)
     with pytest.raises(SetupError, match="thread_id"):
         await arun(side_by_side(asks("Shop")), {}, {})
+
+
+def test_the_same_review_twice_in_one_node_needs_two_approvals(approver):
+    graph = side_by_side(asks("Restart", "Restart"))
+    approver.approve()
+    approver.request_changes("Once is enough")
+    assert run(graph, {"plan": ""}, CONFIG)["done"] == [("Restart", True), ("Restart", False)]
