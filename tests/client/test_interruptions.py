@@ -3,6 +3,7 @@
 import asyncio
 import signal
 import threading
+from functools import partial
 
 import anyio
 import pytest
@@ -15,7 +16,6 @@ WITHDRAWN = question(status="withdrawn")
 
 def ctrl_c():
     signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
-    return HANG_UP
 
 
 def calls(scripted):
@@ -31,10 +31,23 @@ def _ctrl_c_is_heard():
 
 @pytest.fixture
 def stall():
-    """A reply that does something and then hangs until the test ends."""
+    """A reply that does something and then hangs until the test ends.
+
+    Python handles a signal that lands just before a blocking call only once the call returns. So
+    a second signal, which does nothing, keeps breaking the main thread out of such calls.
+    """
     over = threading.Event()
-    yield lambda action: lambda: (action(), over.wait(), HANG_UP)[-1]
+
+    def reply(action):
+        action()
+        while not over.wait(0.05):
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGURG)
+        return HANG_UP
+
+    before = signal.signal(signal.SIGURG, lambda *_: None)
+    yield lambda action: partial(reply, action)
     over.set()
+    signal.signal(signal.SIGURG, before)
 
 
 def test_an_interrupted_ask_withdraws(connect, scripted, stall):
