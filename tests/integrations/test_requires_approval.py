@@ -8,6 +8,7 @@ from collections import namedtuple
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
+from enum import IntFlag
 from http import HTTPMethod
 from pathlib import PurePosixPath
 
@@ -86,6 +87,13 @@ def test_values_are_shown_whole_whatever_their_repr_leaves_out(approver):
         "'a\\n\\ud800': HTTPMethod.PUT}},",
         ")",
     ]
+
+
+def test_a_flag_with_no_name_shows_its_value(approver):
+    mode = IntFlag("Mode", ["READ", "WRITE"])
+    approver.approve()
+    echo([mode(3), mode(0), mode(8)])
+    assert "[Mode.READ|WRITE, Mode(0), Mode(8)]" in approver.questions[0].plan
 
 
 def test_what_cannot_be_shown_or_cannot_run_asks_nobody(approver, monkeypatch):
@@ -175,6 +183,29 @@ async def test_arguments_that_change_during_the_wait_are_not_covered(approver):
     approver.approve()
     with pytest.raises(InvalidValue, match="changed while it waited"):
         await waiting
+
+
+@pytest.mark.parametrize("bound", [False, True])
+async def test_an_object_that_changes_during_the_wait_is_covered_only_if_omitted(approver, bound):
+    @dataclass
+    class Cluster:
+        name: str
+
+        async def drain(self):
+            return self.name
+
+    async def drain_renamed(**options):
+        cluster = Cluster("staging")
+        guarded = requires_approval(**options)(cluster.drain if bound else Cluster.drain)
+        waiting = asyncio.create_task(guarded() if bound else guarded(cluster))
+        await asked(approver)
+        cluster.name = "prod"
+        approver.approve()
+        return await waiting
+
+    with pytest.raises(InvalidValue, match="self changed while it waited"):
+        await drain_renamed()
+    assert await drain_renamed(omit=["self"]) == "prod"
 
 
 async def test_a_cancelled_call_withdraws_its_card(approver):

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Iterable, Mapping, Set
 from datetime import date, time, timedelta
 from decimal import Decimal
-from enum import Enum
+from enum import Enum, Flag
 from fractions import Fraction
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network
 from pathlib import PurePath
@@ -26,6 +26,8 @@ class Opaque(Exception):
 
 def literal(value: Any) -> str:
     name = type(value).__name__
+    if isinstance(value, Flag) and value.name is None:
+        return f"{name}({value.value})"
     if isinstance(value, Enum):
         return f"{name}.{value.name}"
     for base in _BUILT_IN:

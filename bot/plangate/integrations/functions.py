@@ -67,17 +67,19 @@ class _Guard:
         self._signature = inspect.signature(function)
         self._thread_id, self._options = thread_id, options
         self._omit = {omit} if isinstance(omit, str) else set(omit)
-        if unknown := self._omit - self._signature.parameters.keys():
+        self._bound = {"self": function.__self__} if inspect.ismethod(function) else {}
+        names = [*self._bound, *self._signature.parameters]
+        if unknown := self._omit.difference(names):
             raise TypeError(f"omit names {min(unknown)!r}, which is no parameter of {self._name}.")
-        first = next(iter(self._signature.parameters), None)
-        self._receiver = first if first in ("self", "cls") else None
+        self._receiver = names[0] if names and names[0] in ("self", "cls") else None
 
     def ask(self, client: AnyClient, args: Any, kwargs: Any) -> Steps[None]:
         """Returns only if this very call is approved."""
         call = self._signature.bind(*args, **kwargs)  # Nobody is asked about a call that can't run.
         call.apply_defaults()
         arguments = self._arguments(call)
-        text = "\n".join([f"{self._name}(", *self._receiver_line(call), *arguments, ")"])
+        lines = (f"    {name}={shown}," for name, shown in arguments)
+        text = "\n".join([f"{self._name}(", *lines, ")"])
         if len(text) > LONGEST_PLAN:
             raise TooLarge(f"{self._name} was not run. {too_large(text)}")
         question: Question = yield client.ask(
@@ -89,22 +91,23 @@ class _Guard:
         )
         if not question.proceed:
             raise NotApproved(question)
-        if self._arguments(call) != arguments:
-            raise InvalidValue(
-                f"{self._name} was not run: its arguments changed while it waited, so the "
-                "approval does not cover them. Pass copies that nothing else changes."
-            )
+        for name, shown in self._arguments(call):
+            if (name, shown) not in arguments:
+                raise InvalidValue(
+                    f"{self._name} was not run: {name} changed while it waited, so the approval "
+                    "does not cover it. Keep it as it is until the call returns, or leave it off "
+                    f"the card with omit=[{name!r}]."
+                )
 
-    def _arguments(self, call: inspect.BoundArguments) -> list[str]:
-        return [
-            f"    {name}={self._shown(name, value)},"
-            for name, value in call.arguments.items()
-            if name != self._receiver
-        ]
+    def _arguments(self, call: inspect.BoundArguments) -> list[tuple[str, str]]:
+        values = [*self._bound.items(), *call.arguments.items()]
+        return [(name, self._shown(name, value)) for name, value in values]
 
     def _shown(self, name: str, value: object) -> str:
         if name in self._omit:
             return "<not shown>"
+        if name == self._receiver:
+            return repr(value)  # Not in full, since its attributes may hold credentials.
         try:
             return literal(value)
         except (Opaque, RecursionError) as error:
@@ -113,16 +116,6 @@ class _Guard:
                 f"{self._name} was not run: {name} holds {what}, which can't be shown in full. "
                 f"Pass plain data, such as a list, or leave it off the card with omit=[{name!r}]."
             ) from None
-
-    def _receiver_line(self, call: inspect.BoundArguments) -> list[str]:
-        """An object is named by its own `repr`, since its attributes may hold credentials."""
-        if self._receiver:
-            name, receiver = self._receiver, call.arguments[self._receiver]
-        elif inspect.ismethod(self.function):
-            name, receiver = "self", self.function.__self__
-        else:
-            return []
-        return [f"    {name}={'<not shown>' if name in self._omit else repr(receiver)},"]
 
 
 def _wrap(guard: _Guard) -> Callable[..., Any]:
