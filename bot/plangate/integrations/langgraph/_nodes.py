@@ -21,7 +21,8 @@ def review(plan: str, *, title: str | None = None, kind: Kind = "plan") -> Verdi
     """Pause this node until `plan` is decided. Go on only if the verdict's `proceed` is true.
 
     LangGraph runs the node again from its first line. If `plan` then comes out differently, the
-    answer does not count, and the new plan is asked about.
+    answer does not count, and the new plan is asked about. Whatever the node does before its last
+    review is done again too, so act only after that one.
     """
     if not isinstance(plan, str) or not plan.strip():
         raise InvalidValue(f"There is no plan to review: it is {plan!r:.80}. Give it as text.")
