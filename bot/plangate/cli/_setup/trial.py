@@ -106,8 +106,6 @@ async def _requester(settings: Settings, route: Route) -> str | None:
     """Where the route wants one, the bot itself: it is known there, and is no approver."""
     if route.self_approval:
         return None
-    if route.github:
-        return "plangate"
     async with SlackWeb(settings.slack_bot_token, settings.slack_api_url, Clock()) as web:
         return (await web.identity()).user_id
 
