@@ -8,19 +8,8 @@ from ._outcome import ending, outcome_block
 from ._parts import HEADER_CHARACTERS, Part, Written
 from ._tasks import standing
 from .views import Attachment, Block, CardView, Mention, Message, Who
+from .wording import ASKS, KINDS, alterations, kind_of
 
-_ASKS = {
-    "plan": "Approval needed",
-    "permission": "Permission needed",
-    "gate": "Approval needed at a gate",
-    "questions": "Question for you",
-}
-KINDS = {
-    "plan": "Plan",
-    "permission": "Permission request",
-    "gate": "Gate check",
-    "questions": "Questions",
-}
 _WHOLE = ":whole"
 # `chat.update` refuses a `text` of more than 4,000 bytes.
 _TEXT_MENTION_BYTES = 2_500
@@ -96,12 +85,11 @@ def _notification(view: CardView, title: str) -> str:
     if view.outcome:
         return f"{ending(view.outcome)[1]}: {title}"
     mentions = el.mrkdwn_mentions(view.approvers, _TEXT_MENTION_BYTES)
-    return " ".join([f"{_ASKS[view.kind]}: {title}", *mentions])
+    return " ".join([f"{ASKS[view.kind]}: {title}", *mentions])
 
 
 def _byline(view: CardView) -> str:
-    kind = "Revised plan" if view.previous_plan is not None else KINDS[view.kind]
-    facts = [f"{kind} from {one_line(view.agent, el.NAME_BYTES)}"]
+    facts = [f"{kind_of(view)} from {one_line(view.agent, el.NAME_BYTES)}"]
     if view.turn > 1:
         facts.append(f"turn {view.turn}")
     if view.kind != "questions":
@@ -118,12 +106,7 @@ def _caveats(view: CardView, left_out: tuple[Part, ...]) -> list[Block]:
         if not view.outcome and view.kind != "questions":
             line += " Approve works once it is posted."
         blocks.append(el.section(line))
-    notes = []
-    if view.masked:
-        notes.append("🔒 What looked like a secret is shown as ⟦masked⟧.")
-    if view.revealed:
-        notes.append("🔍 Invisible characters are spelled out as ⟦U+…⟧.")
-    if notes:
+    if notes := alterations(view):
         blocks.append(el.small_print(el.mrkdwn("\n".join(notes))))
     return blocks
 

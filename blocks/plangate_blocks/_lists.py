@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from . import _elements as el
-from ._card import KINDS
 from ._fit import MESSAGE_BYTES, one_line, shorten, size
 from ._tasks import origin, state, thread_link
 from .views import Block, Message, TaskView, WaitingView
+from .wording import KINDS
 
 # A message holds 50 blocks, and a home view 100, for its two lists.
 _MOST_ROWS = 46

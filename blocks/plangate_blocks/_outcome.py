@@ -5,6 +5,7 @@ from itertools import chain, repeat
 from ._elements import Element, date, paragraph, person, quote, rich_text, text
 from ._fit import one_line, shorten, size
 from .views import Block, CardView, OutcomeView, PromptView
+from .wording import consequence
 
 _ENDINGS = {
     "approve": ("✅", "Approved"),
@@ -56,25 +57,9 @@ def _headline(outcome: OutcomeView) -> list[Element]:
         line += [text(" by "), person(outcome.by)]
     way = _WAYS.get(outcome.via or "") if outcome.status == "answered" else None
     line += [text(f" {way} · " if way else " · "), date(outcome.at)]
-    if consequence := _consequence(outcome):
-        line.append(text("\n" + consequence))
+    if then := consequence(outcome):
+        line.append(text("\n" + then))
     return line
-
-
-def _consequence(outcome: OutcomeView) -> str:
-    match outcome.status:
-        case "expired" if outcome.proceed:
-            return "No decision came in time. The agent goes on without one, with a warning."
-        case "expired":
-            return "No decision came in time. The agent may not go on."
-        case "superseded":
-            return "A newer plan in this thread took its place. This one was not decided."
-        case "withdrawn":
-            return "It was taken back before it was decided."
-        case "undelivered":
-            return "It could not be shown in full, so the agent may not go on."
-        case _:
-            return "The task has ended for good." if outcome.decision == "abandon" else ""
 
 
 def _said(outcome: OutcomeView, prompts: tuple[PromptView, ...]) -> str:

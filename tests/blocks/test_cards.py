@@ -109,7 +109,7 @@ def test_a_revision_with_no_visible_change_says_so():
         ({"decision": "request_changes", "via": "slack:reply"}, "requested by <@U0BO> in a reply"),
         ({"decision": "abandon", "via": "batch"}, "Abandoned by <@U0BO> in a batch"),
         ({"via": "slack:modal", "answers": ("x", ("a", "b"))}, "1. → x\n2. → a, b"),
-        ({"status": "superseded"}, "A newer plan in this thread took its place"),
+        ({"status": "superseded"}, "A newer plan of this task took its place"),
         ({"status": "withdrawn", "by": "ci"}, "Withdrawn by ci"),
         ({"status": "undelivered", "problem": "Invite the bot."}, "Invite the bot."),
     ],

@@ -11,23 +11,9 @@ from plangate.transports.github import markdown as md
 from plangate.transports.github.comments import marked
 from plangate.transports.github.sections import lay_out
 from plangate.transports.views import card_view, task_view
-from plangate_blocks import CardView, OutcomeView, TaskView
+from plangate_blocks import CardView, OutcomeView, TaskView, wording
 
-_KINDS = {
-    "plan": ("Approval needed", "Plan"),
-    "permission": ("Permission needed", "Permission request"),
-    "gate": ("Approval needed at a gate", "Gate check"),
-    "questions": ("Question for you", "Questions"),
-}
 _WAYS = {"api": "through the API", "batch": "in a batch"}
-_CONSEQUENCES = {
-    "expired": "No decision came in time. The agent may not go on.",
-    "superseded": "A newer plan of this task took its place. This one was not decided.",
-    "withdrawn": "It was taken back before it was decided.",
-    "undelivered": "It could not be shown in full, so the agent may not go on.",
-    "abandon": "The task has ended for good.",
-}
-_WENT_ON = "No decision came in time. The agent goes on without one, with a warning."
 _LONGEST_NOTES, _LONGEST_HINT = 4_000, 1_000
 
 
@@ -75,14 +61,13 @@ def _standing(view: TaskView) -> str:
 
 def _state(question: Question) -> str:
     if question.is_open:
-        return f"🔔 {_KINDS[question.kind][0]}"
+        return f"🔔 {wording.ASKS[question.kind]}"
     icon = ("⚠️" if question.status == "expired" else "✅") if question.proceed else "⏹️"
     return f"{icon} {question.outcome}"
 
 
 def _byline(view: CardView) -> str:
-    kind = "Revised plan" if view.previous_plan is not None else _KINDS[view.kind][1]
-    facts = [f"{kind} from {md.code(view.agent)}"]
+    facts = [f"{wording.kind_of(view)} from {md.code(view.agent)}"]
     facts += [f"turn {view.turn}"] if view.turn > 1 else []
     facts += [md.code(view.digest[:19])] if view.kind != "questions" else []
     if view.requested_by:
@@ -100,9 +85,7 @@ def _outcome(question: Question, outcome: OutcomeView) -> Iterator[str]:
     if question.answered_by and question.status == "answered":
         way = _WAYS.get(outcome.via or "", "in a comment")
         line += f" by {_actor(question, question.answered_by)} {way}"
-    went_on = outcome.status == "expired" and outcome.proceed
-    then = _WENT_ON if went_on else _CONSEQUENCES.get(outcome.decision or outcome.status, "")
-    yield f"{line} · {md.moment(outcome.at)}\n{then}".strip()
+    yield f"{line} · {md.moment(outcome.at)}\n{wording.consequence(outcome)}".strip()
     answers = [one if isinstance(one, str) else ", ".join(one) for one in outcome.answers or ()]
     lines = [f"{number}. → {answer}" for number, answer in enumerate(answers, 1)]
     lines += [outcome.notes] if outcome.notes and [outcome.notes] != answers else []
@@ -120,10 +103,7 @@ def _caveats(view: CardView, left_out: list[str], parts: int) -> Iterator[str]:
         waits = not view.outcome and view.kind != "questions"
         then = " It can be approved once all of it is posted." if waits else ""
         yield f"📎 Too long for this card, and in full in {where}: **{', '.join(left_out)}**.{then}"
-    if view.masked:
-        yield "🔒 What looked like a secret is shown as ⟦masked⟧."
-    if view.revealed:
-        yield "🔍 Invisible characters are spelled out as ⟦U+…⟧."
+    yield from wording.alterations(view)
 
 
 def _tally(question: Question) -> Iterator[str]:
