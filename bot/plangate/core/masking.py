@@ -1,6 +1,7 @@
 """Makes someone's text safe to show: nothing in it is invisible, and no known secret is legible."""
 
 import re
+from functools import cache
 from typing import NamedTuple
 
 _MASK = "⟦masked⟧"
@@ -79,19 +80,18 @@ def clean(text: str) -> Cleaned:
     return Cleaned(visible, masked=masked != text, revealed=visible != masked)
 
 
+@cache
 def _spelled(character: str) -> str:
     return f"⟦U+{ord(character):04X}⟧"
 
 
 def _reveal(text: str) -> str:
-    if hidden := set(_ALWAYS_HIDDEN.findall(text)):
-        table = {ord(character): _spelled(character) for character in hidden}
-        pieces = _FLAGS.split(text)
-        pieces[::2] = [piece.translate(table) for piece in pieces[::2]]
-        text = "".join(pieces)
     for character, outside_emoji in _OUTSIDE_EMOJI.items():
         text = outside_emoji.sub(_spelled(character), text)
-    return text
+    pieces = _FLAGS.split(text)
+    # One match at a time, so that a thread which does this lets the others run.
+    pieces[::2] = [_ALWAYS_HIDDEN.sub(lambda one: _spelled(one[0]), piece) for piece in pieces[::2]]
+    return "".join(pieces)
 
 
 def _mask_token(match: re.Match[str]) -> str:

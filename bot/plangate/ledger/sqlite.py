@@ -54,7 +54,7 @@ class Sqlite(Database):
 
     async def _reader(self, opened: AsyncExitStack) -> SqliteConnection:
         reader = await self._connect(opened)
-        await reader.fetch("PRAGMA cache_size = 64")  # Each commit empties it anyway.
+        await reader.fetch("PRAGMA cache_size = 16")  # Each commit empties it anyway.
         return reader
 
     def _lock(self, opened: AsyncExitStack) -> None:
@@ -70,6 +70,7 @@ class Sqlite(Database):
         await connection.execute("PRAGMA synchronous = FULL")
         await connection.execute("PRAGMA fullfsync = ON")  # On macOS a plain fsync is not durable.
         await connection.execute("PRAGMA temp_store = MEMORY")  # Savepoints need no file.
+        await connection.execute("PRAGMA cache_size = 128")  # Pages. The system keeps the rest.
         await connection.fetch("PRAGMA busy_timeout = 0")  # It would wait on the event loop.
 
     def _explain(self, error: BaseException) -> SetupError:

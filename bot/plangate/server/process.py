@@ -5,6 +5,7 @@ import gc
 import logging
 import resource
 import signal
+import sys
 from contextlib import AsyncExitStack, suppress
 
 from plangate.server.logs import log_to_stderr
@@ -28,6 +29,8 @@ def serve(settings: Settings) -> None:
     with suppress(ValueError, OSError):
         _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
         resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+    # While a thread draws a long plan, the event loop waits this long after each system call.
+    sys.setswitchinterval(0.001)
     asyncio.run(_serve(settings))
 
 
