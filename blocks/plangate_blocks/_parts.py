@@ -103,8 +103,7 @@ def _changes(previous: str, current: str) -> Part:
 def _prompts(prompts: tuple[PromptView, ...]) -> Part:
     entries = []
     for number, prompt in enumerate(prompts, 1):
-        box = "☐" if prompt.multiple else "○"
-        choices = "".join(f"\n    {box} {choice}" for choice in choice_labels(prompt))
+        choices = "".join(f"\n    • {choice}" for choice in choice_labels(prompt))
         hint = " (one or more)" if prompt.multiple and prompt.choices else ""
         entries.append((f"{number}. {prompt.text}", hint + choices))
     return _entries("questions", entries, is_main=True)

@@ -79,7 +79,7 @@ def test_a_question_set_is_answered_and_ignores_the_quorum():
     prompts = (PromptView("Why now?"), PromptView("Where?", ("eu", "us"), multiple=True))
     blocks = draw(kind="questions", plan="", prompts=prompts, quorum=2).blocks
     assert buttons(blocks) == ["Answer", "Request changes", "Abandon"]
-    assert "1. Why now?\n2. Where? (one or more)\n    ☐ eu\n    ☐ us" in words(blocks)
+    assert "1. Why now?\n2. Where? (one or more)\n    • eu\n    • us" in words(blocks)
     assert "approval" not in words(blocks)
 
 

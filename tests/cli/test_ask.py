@@ -48,6 +48,13 @@ async def test_a_refusal_has_its_status_and_its_notes(stack, plangate, answer, c
     assert (ended.code, ended.out) == (code, out)
 
 
+async def test_an_ask_in_an_abandoned_task_exits_as_abandoned(stack, plangate):
+    await stack.answer(await stack.ask(thread_id="over"), decision="abandon", confirm=True)
+    refused = await plangate("ask", "--question", "Why?", "--thread", "over")
+    assert refused.code == 10
+    assert "--thread" in refused.err
+
+
 @pytest.mark.parametrize(
     ("fallback", "code", "words"), [("stop", 12, "Expired"), ("warn", 0, "Warning: Nobody")]
 )

@@ -22,6 +22,7 @@ async def test_only_a_named_settings_file_must_exist(plangate):
         ("on_block: stop", 10, "block_on_risk fired"),
         ("on_block: warn", 0, "Warning: The gate block_on_risk fired"),
         ("surface_traces: yes", 10, "Trace (caller)"),
+        ("min_confidence:", 10, "min_confidence has no value, so it is off"),
         ("on_blok: warn", 1, ".agent-settings.yml"),
     ],
 )

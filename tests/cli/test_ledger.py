@@ -44,6 +44,8 @@ async def test_status_uses_the_words_of_the_stance(plangate):
     assert report.out == "a/b: Patch ready\n"
     assert (await plangate("status")).out.startswith("a/b\tPatch ready\t")
     assert "Review it" in (await plangate("status", "a/b")).out
+    assert not report.err
+    assert "'redy' reads as Agent stopped" in (await plangate("report", "a/b", "redy")).err
 
 
 async def test_an_operator_abandons_only_with_confirm(stack, plangate):

@@ -58,6 +58,7 @@ def test_the_shell_completes_commands_and_values(invoke, words, offered):
         ("ask --plan p --context repo", "KEY=VALUE"),
         ("ask --plan p --context a=1 --context a=2", "once"),
         ("run make deploy", "after --"),
+        ("run --route -h", "after --"),
         ("run --context directory=/ -- true", "another key"),
         ("prune --older-than 90", "90d"),
         ("list --document --status expired", "only open"),

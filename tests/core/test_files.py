@@ -101,6 +101,10 @@ def test_a_bad_policy_names_the_key_and_the_cure(old, new, words):
         ("linter", "decision_engine", "twice"),
         ("decision_engine", "Decision-Engine", "misspelt"),
         ("\n  ", "\n", "stands outside decision_engine"),
+        ("high", "high.", "or 'high', not 'high.'"),
+        (": high", ":\N{NO-BREAK SPACE}high", "Line 3 has a no-break space"),
+        ("linter", "```yaml\nlinter", "leave out any ``` fence"),
+        ("on_block: ask", "ask_timeout_seconds: '0'", "a whole number, without quotes"),
     ],
 )
 def test_a_slip_in_the_agents_settings_never_turns_a_gate_off_silently(old, new, words):
@@ -114,6 +118,20 @@ def test_a_slip_in_the_agents_settings_never_turns_a_gate_off_silently(old, new,
 )
 def test_no_block_means_no_gate(text):
     assert read_agent_settings(text.encode(), "file") is None
+
+
+@pytest.mark.parametrize("read", [read_policy, read_agent_settings])
+@pytest.mark.parametrize(
+    ("text", "blank"),
+    [
+        ("decision_engine:\n  block_on_risk:\n  min_confidence: off", "block_on_risk"),
+        ("decision_engine:", "decision_engine"),
+    ],
+)
+def test_a_blank_is_off_but_not_in_silence(read, text, blank, caplog):
+    read(text.encode(), "file")
+    [warning] = caplog.messages
+    assert warning.startswith(f"file: {blank} has no value, so it is off")
 
 
 def test_the_published_schema_is_current_and_agrees_with_the_reader():

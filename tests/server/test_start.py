@@ -91,3 +91,10 @@ async def test_serve_without_settings_exits_1_with_no_traceback(tmp_path):
     assert b"SLACK_BOT_TOKEN is not set" in errors
     assert b"Traceback" not in errors
     assert not list(tmp_path.iterdir())
+
+
+async def test_a_missing_scope_is_warned_of_at_the_start(slack, tmp_path, set_environment, caplog):
+    slack.scopes.remove("channels:history")
+    set_environment(environment(slack, tmp_path))
+    async with Server(Settings.load()):
+        assert "The app lacks channels:history; add that" in caplog.text

@@ -1,7 +1,7 @@
 """From a bearer token to its holder."""
 
 import hashlib
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping, Sequence
 
 from plangate.core.callers import Caller, Role
 from plangate.core.errors import Forbidden, Unauthorized
@@ -17,7 +17,7 @@ class Tokens:
     def __init__(self, callers: Mapping[str, Caller]) -> None:
         self._callers = {_digest(secret): caller for secret, caller in callers.items()}
 
-    def caller(self, authorization: str, roles: Collection[Role]) -> Caller:
+    def caller(self, authorization: str, roles: Sequence[Role]) -> Caller:
         scheme, _, secret = authorization.partition(" ")
         if scheme.lower() != "bearer" or not secret.strip():
             raise Unauthorized(
@@ -32,6 +32,7 @@ class Tokens:
         if caller.role not in roles:
             raise Forbidden(
                 f"The {caller.role} token {caller.name!r} may not do this. "
-                f"Use the token of an {' or '.join(roles)}."
+                f"Use the token of an {' or '.join(roles)}: the part after `name:` in the "
+                f"server's PLANGATE_{roles[0].upper()}_TOKENS."
             )
         return caller

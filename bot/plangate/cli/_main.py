@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from plangate.cli._output import Exit, complain, discard, prepare_streams
-from plangate.core.errors import PlangateError
+from plangate.core.errors import PlangateError, TaskAbandoned
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
@@ -102,7 +102,7 @@ class _Group(click.Group):
             complain(error)
             if isinstance(error, OSError):
                 discard(sys.stdout)
-            sys.exit(Exit.ERROR)
+            sys.exit(Exit.STOPPED if isinstance(error, TaskAbandoned) else Exit.ERROR)
 
     def _sections(self, ctx: click.Context) -> dict[str, dict[str, str]]:
         names = self.list_commands(ctx)

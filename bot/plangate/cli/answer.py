@@ -6,7 +6,7 @@ from plangate.cli import _options as options
 from plangate.cli._outcome import sentence
 from plangate.cli._output import say, say_json, warn
 from plangate.client import Client
-from plangate.core.decisions import ABANDON_WORDS, fold
+from plangate.core.replies import is_decision_word
 
 
 @click.command("answer")
@@ -25,5 +25,8 @@ def command(question_id: str, text: str, confirm: bool, as_json: bool) -> None:
         say_json(question.raw)
     else:
         say(sentence(question))
-    if question.decision == "request_changes" and fold(text) in ABANDON_WORDS:
-        warn("The task was not abandoned, since that takes --confirm.")
+    if question.decision == "request_changes" and is_decision_word(text):
+        warn(
+            "The agent got that as notes, and may ask again. Only the bare word approves, "
+            "and an abandon also takes --confirm."
+        )

@@ -5,12 +5,14 @@ from typing import Any
 import click
 
 from plangate.cli import _options as options
-from plangate.cli._output import one_line, say, say_json
+from plangate.cli._output import one_line, say, say_json, warn
 from plangate.cli.status import standing
 from plangate.client import Client
+from plangate.core.decisions import fold
+from plangate.core.stance import STATUSES
 
 
-@click.command("report")
+@click.command("report", epilog=f"STATUS is one of {', '.join(STATUSES)}.")
 @click.argument("thread_id", metavar="THREAD")
 @click.argument("status")
 @click.option(
@@ -34,11 +36,9 @@ from plangate.client import Client
 @options.route
 @options.as_json
 def command(thread_id: str, status: str, as_json: bool, **fields: Any) -> None:
-    """Say how a task stands, in place of its last report. Creates the task if it is new.
-
-    STATUS is one of running, resuming, stopping, dismissing, awaiting, conflict, ready, idle,
-    landed, error, interrupted and stopped.
-    """
+    """Say how a task stands, in place of its last report. Creates the task if it is new."""
+    if fold(status) not in STATUSES:
+        warn(f"The status {status!r} reads as Agent stopped. Known: {', '.join(STATUSES)}.")
     task = Client().report(thread_id, status, **fields)
     if as_json:
         say_json(task.raw)

@@ -31,9 +31,11 @@ class _CommandAfterDashes(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         split = args.index("--") if "--" in args else len(args)
         argv = args[split + 1 :]
-        if not (argv or ctx.resilient_parsing or set(args) & set(ctx.help_option_names)):
-            raise click.UsageError("Put the command after --, as in: run -- make deploy", ctx)
+        # Without a command, its words would be complained of as extra titles.
+        ctx.allow_extra_args = ctx.ignore_unknown_options = not argv
         rest = super().parse_args(ctx, args[:split])
+        if not (argv or ctx.resilient_parsing):
+            raise click.UsageError("Put the command after --, as in: run -- make deploy", ctx)
         ctx.params["argv"] = argv
         return rest
 

@@ -93,7 +93,7 @@ def check(
 
 
 def describe(problem: ErrorDetails, spell: Callable[[str], str] = str) -> str:
-    """One failed check in words. They quote no value, unless the check itself does."""
+    """One failed check in words. They quote no value that may be a secret."""
     context = problem.get("ctx", {})
     match problem["type"]:
         case "value_error":
@@ -108,6 +108,10 @@ def describe(problem: ErrorDetails, spell: Callable[[str], str] = str) -> str:
             what = "holds a NUL character. Send plain text"
         case "string_unicode":
             what = "holds half of a surrogate pair. Send valid Unicode"
+        case "int_type":
+            what = "should be a whole number, without quotes"
+        case "literal_error" if isinstance(word := problem["input"], str) and len(word) < 16:
+            what = f"should be {context['expected']}, not {word!a}"
         case "model_type" | "dict_type":
             what = "should be an object, with keys and values"
         case _:

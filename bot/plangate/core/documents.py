@@ -62,12 +62,20 @@ def read_yaml(
     except yaml.reader.ReaderError:
         raise SetupError(f"{name} is not UTF-8 text. Save it as UTF-8.") from None
     except yaml.MarkedYAMLError as error:
-        line = f", line {error.problem_mark.line + 1}," if error.problem_mark else ""
-        raise SetupError(
-            f"{name}{line} is not YAML: {error.problem}. Indent with spaces, and check the quotes."
-        ) from None
+        raise _not_yaml(data, name, error) from None
     except (ValueError, RecursionError) as error:
         raise SetupError(f"{name} has a value that can't be read ({error}). Quote it.") from None
+
+
+def _not_yaml(data: bytes, name: str, error: "yaml.MarkedYAMLError") -> SetupError:
+    """The parser stumbles some way after a pasted no-break space, which nobody can see."""
+    if (unseen := data.find("\N{NO-BREAK SPACE}".encode())) >= 0:
+        number = data.count(b"\n", 0, unseen) + 1
+        note = f" Line {number} has a no-break space: type a plain one in its place."
+    else:
+        note = " Indent with spaces, check the quotes, and leave out any ``` fence."
+    line = f", line {error.problem_mark.line + 1}," if error.problem_mark else ""
+    return SetupError(f"{name}{line} is not YAML: {error.problem}.{note}")
 
 
 def _refuse_repeats(node: "yaml.Node", name: str, seen: set[int]) -> None:

@@ -1,6 +1,7 @@
 """Gates: whether an agent's claims about its work call for a stop, a warning or a person."""
 
-from collections.abc import Callable
+import logging
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Annotated, Any, Literal, get_args
@@ -14,6 +15,8 @@ from plangate.core.documents import read_yaml
 from plangate.core.errors import SetupError
 
 BLOCK = "decision_engine"
+
+_log = logging.getLogger(__name__)
 
 Level = Literal["low", "medium", "high"]
 GateId = Literal["block_on_risk", "require_memory_hits", "min_confidence"]
@@ -214,4 +217,13 @@ def read_agent_settings(data: bytes, name: str) -> dict[str, Any] | None:
         if BLOCK in document and key in GateSettings.model_fields and not inside:
             raise SetupError(f"{name}: {key} stands outside {BLOCK}. Indent it under that line.")
     settings = check(_AgentSettings, {BLOCK: block}, source=name, error=SetupError).decision_engine
+    warn_of_blanks(document, name)
     return settings.model_dump() if settings else None
+
+
+def warn_of_blanks(document: Mapping[str, Any], name: str) -> None:
+    """Null means off, but it is also what an unset variable leaves in a template."""
+    block = document.get(BLOCK, {})
+    gates = [gate for gate in get_args(GateId) if block and block.get(gate, "off") is None]
+    for key in [BLOCK] if block is None else gates:
+        _log.warning(f"{name}: {key} has no value, so it is off. Give it one, or remove the key.")

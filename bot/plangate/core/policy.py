@@ -10,7 +10,7 @@ from plangate.core.checks import Checked, Name, check
 from plangate.core.documents import read_yaml
 from plangate.core.durations import format_duration, parse_duration
 from plangate.core.errors import InvalidValue, SetupError
-from plangate.core.gates import GateSettings
+from plangate.core.gates import GateSettings, warn_of_blanks
 from plangate.core.questions import Rules
 
 DEFAULT_ROUTE = "default"
@@ -144,4 +144,7 @@ class Policy(Checked):
 
 
 def read_policy(data: bytes, name: str) -> Policy:
-    return check(Policy, read_yaml(data, name), source=name, error=SetupError)
+    document = read_yaml(data, name)
+    policy = check(Policy, document, source=name, error=SetupError)
+    warn_of_blanks(document, name)
+    return policy

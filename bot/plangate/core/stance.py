@@ -8,6 +8,10 @@ Flag = Literal["plan", "capability", "question", "permission", "conflict"]
 StanceKind = Literal["needs-you", "ready", "waiting", "working", "ended", "landed"]
 STANCE_ORDER: tuple[StanceKind, ...] = get_args(StanceKind)
 """The order of a list of tasks: what needs a person comes first."""
+_WORKING = ("running", "resuming", "stopping", "dismissing")
+_STUCK = ("awaiting", "conflict")
+STATUSES = (*_WORKING, *_STUCK, "ready", "idle", "landed", "error", "interrupted", "stopped")
+"""Any other status reads as an ending."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,9 +74,9 @@ def stance_of(report: Report | None, open_kinds: Collection[str] = ()) -> Stance
 
 def _by_status(report: Report) -> Stance:
     status, subject = report.status, report.subject or "Fix"
-    if status in ("awaiting", "conflict"):
+    if status in _STUCK:
         return Stance("needs-you", "Needs you", "The agent can't go on alone. Read its thread.")
-    if status in ("running", "resuming", "stopping", "dismissing"):
+    if status in _WORKING:
         return Stance("working", "Agent working", "The agent is at work, and asks if it needs you.")
     if status == "ready" or (status == "idle" and report.files_changed):
         return Stance("ready", f"{subject} ready", "The work is done. Review it and land it.")

@@ -128,7 +128,7 @@ class Transaction(Reader):
         if not await self._connection.execute(
             _SETTLE, *outcome, question.question_id, before, by_key=True
         ):
-            raise AlreadySettled(f"{question.question_id} has ended. Fetch it to see how.")
+            raise AlreadySettled(f"{question.question_id} has ended. plangate show says how.")
         self._tally(Audience.of_question(question), open=-1)
         self.changes.settled[question.question_id] = question
 

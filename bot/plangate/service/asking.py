@@ -74,7 +74,7 @@ class Asking:
             elif question.status != "withdrawn":
                 raise AlreadySettled(
                     f"{question_id} is already {question.status}, so it can't be withdrawn. "
-                    "Fetch it to see its outcome."
+                    "plangate show gives its outcome."
                 )
             return question
 

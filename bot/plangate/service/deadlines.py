@@ -30,7 +30,10 @@ _UNPOSTED = (
     "The card or its plan could not be posted before the deadline. "
     "Run plangate doctor on the server, then ask again."
 )
-_UNREAD = "Its thread could not be read, so an objection may have been missed. Ask again."
+_UNREAD = (
+    "Its thread could not be read, so an objection may have been missed. "
+    "Run plangate doctor on the server, then ask again."
+)
 _DOUBTED = "A reply or a press could not be judged, and may have been an objection. Ask again."
 
 

@@ -21,7 +21,7 @@ async def answer(
 ) -> Question:
     question = await question_for(tx, caller, question_id)
     if not question.takes_answers_at(tx.now):
-        raise AlreadySettled(f"{_over(question)}. Fetch it to see its outcome.")
+        raise AlreadySettled(f"{_over(question)}. plangate show gives its outcome.")
     writer = Writer(caller.name, "api", tx.now, said.confirm, is_operator=True)
     await respond(tx, question, await tx.task_of(question), said.raw(), writer)
     return question

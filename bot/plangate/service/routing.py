@@ -29,7 +29,7 @@ def refuse_abandoned(task: Task | None) -> None:
     if task and task.state == "failed":
         raise TaskAbandoned(
             f"The task {task.thread_id!r} was abandoned, and takes no more asks. "
-            "If the work should start again, use a new thread_id."
+            "If the work should start again, use a new thread_id (--thread)."
         )
 
 

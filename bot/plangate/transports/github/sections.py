@@ -78,6 +78,6 @@ def _sections(view: CardView) -> Iterator[_Section]:
 
 
 def _prompt(number: int, prompt: PromptView) -> str:
-    box, hint = ("☐", " (one or more)") if prompt.multiple else ("○", "")
-    choices = "".join(f"\n    {box} {choice}" for choice in prompt.choices)
+    hint = " (one or more)" if prompt.multiple else ""
+    choices = "".join(f"\n    • {choice}" for choice in prompt.choices)
     return f"{number}. {prompt.text}{hint}{choices}"

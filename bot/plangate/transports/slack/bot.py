@@ -11,6 +11,7 @@ from plangate.service.service import Service
 from plangate.transports.slack.http_door import HttpDoor
 from plangate.transports.slack.listeners import Listeners
 from plangate.transports.slack.lists import Lists
+from plangate.transports.slack.manifest import lacking_scopes
 from plangate.transports.slack.socket_door import SocketDoor
 from plangate.transports.slack.transport import SlackTransport
 
@@ -43,8 +44,12 @@ class SlackBot:
         """Raises `SetupError` for a wrong token. An outage is no reason not to start."""
         setting = "SLACK_BOT_TOKEN"
         try:
-            if (await self._web.identity()).bot_id is None:
+            me = await self._web.identity()
+            if me.bot_id is None:
                 raise Refused("It is a person's token. Use the Bot User OAuth Token (xoxb-).")
+            if me.scopes and (lack := lacking_scopes(me.scopes)):
+                # Without a history scope, Slack sends no typed reply and gives no error either.
+                _log.warning("%s Until then, cards or typed replies may be lost.", lack)
             setting = "SLACK_APP_TOKEN"
             self._address = await self._socket.address() if self._socket else None
         except Refused as refusal:

@@ -10,7 +10,7 @@ from plangate.core.clock import Clock
 from plangate.core.errors import SetupError
 from plangate.core.transport import RateLimited, TransportError
 from plangate.transports.slack.failures import BAD_TOKEN, SlackRefused
-from plangate.transports.slack.manifest import SCOPES
+from plangate.transports.slack.manifest import lacking_scopes
 from plangate.transports.slack.web import Payload, SlackWeb
 
 SHARED_APP = (
@@ -51,14 +51,8 @@ class Checkup(SlackWeb):
         return f"@{me.get('user')} in {me.get('team')}"
 
     async def require_scopes(self) -> None:
-        headers = (await self.request("auth.test")).headers
-        listed = next((v for k, v in headers.items() if k.lower() == "x-oauth-scopes"), "")
-        granted = {scope.strip() for scope in listed.split(",")}
-        if missing := [scope for scope in SCOPES if scope not in granted]:
-            raise SetupError(
-                f"The app lacks {', '.join(missing)}; add that to the bot token scopes under "
-                "OAuth & Permissions, and reinstall the app."
-            )
+        if lack := lacking_scopes((await self.check_token()).scopes):
+            raise SetupError(lack)
 
     async def socket_address(self, app_token: str) -> str:
         """Checks the token. No socket is open until someone connects to the address."""

@@ -1,6 +1,7 @@
 """The Slack app's manifest: exactly the scopes and events that the code uses."""
 
 import json
+from collections.abc import Container
 from typing import Any
 from urllib.parse import quote
 
@@ -33,6 +34,16 @@ METHOD_SCOPES: dict[str, tuple[str, ...]] = {
 }
 SCOPES = sorted({"commands"}.union(*METHOD_SCOPES.values()))
 EVENTS = ["app_home_opened", "message.channels", "message.groups", "message.im"]
+
+
+def lacking_scopes(granted: Container[str]) -> str | None:
+    """What the app lacks, with the cure."""
+    if missing := ", ".join(scope for scope in SCOPES if scope not in granted):
+        return (
+            f"The app lacks {missing}; add that to the bot token scopes under "
+            "OAuth & Permissions, and reinstall the app."
+        )
+    return None
 
 
 def manifest(public_url: str | None = None) -> dict[str, Any]:

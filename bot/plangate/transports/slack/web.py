@@ -35,6 +35,7 @@ class Identity(NamedTuple):
     team_id: str
     enterprise_id: str | None
     url: str
+    scopes: frozenset[str]
 
 
 class SlackWeb:
@@ -71,9 +72,11 @@ class SlackWeb:
         return self._identity or await self.check_token()
 
     async def check_token(self) -> Identity:
-        me = await self.call("auth.test")
+        me = await self.request("auth.test")
+        listed = next((v for k, v in me.headers.items() if k.lower() == "x-oauth-scopes"), "")
+        scopes = frozenset(listed.replace(",", " ").split())
         who = (me["user_id"], me.get("bot_id"), me["team_id"], me.get("enterprise_id"))
-        self._identity = Identity(*who, me.get("url") or "https://slack.com/")
+        self._identity = Identity(*who, me.get("url") or "https://slack.com/", scopes)
         self.token_problem = None
         self.token_in_doubt.clear()
         return self._identity
