@@ -3,7 +3,7 @@
 Each of 1, 8 or 32 clients asks, has an operator approve at once, and starts again, for a few
 seconds. Any error of Plangate's fails the run. Its outbox runs all the while; a question that is
 answered before its card goes out needs one post and no edit. "Answered" stops the clock at the last
-answer, and "cards drawn" when the outbox is empty.
+answer, and "cards drawn" when the outbox is empty. That has no goal, since the peer draws none.
 
 The peer creates and completes a task, and tells no Slack. Its errors are left out of its count, and
 its best is its highest median at any of the three. It can stall for half a minute at 32 clients, so
@@ -46,13 +46,12 @@ async def measure(bench: Bench) -> list[Figure]:
             )
             ours[clients], best = medians(rates), max(best, median(peer_rates))
     require(best, "The peer completed nothing.")
-    return [
-        ratio(
-            f"API answers/s vs the peer's best, {n} at once, {end}", rate, best, "/s", at_least=10
-        )
-        for n, both in ours.items()
-        for end, rate in zip(("answered", "cards drawn too"), both, strict=True)
-    ]
+    figures = []
+    for clients, (answered, drawn) in ours.items():
+        name = f"API answers/s vs the peer's best, {clients} at once"
+        figures.append(ratio(f"{name}, answered", answered, best, "/s", at_least=10))
+        figures.append(ratio(f"{name}, cards drawn too", drawn, best, "/s"))
+    return figures
 
 
 async def _rates(server: Server, clients: int, seconds: float) -> tuple[float, float]:

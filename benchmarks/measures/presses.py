@@ -3,7 +3,8 @@
 Cards are posted and their presses signed beforehand. Then 1 or 32 clients send them, each waiting
 for its ack; the floor gets the same bytes. The outbox edits cards all the while. "Acked" stops the
 clock at the last ack, with some edits still queued; "cards edited" stops it when the outbox is
-empty. The stand-in does not echo the edits back as events, as it does in `cycles`.
+empty, and has no goal, since the floor edits none. The stand-in does not echo the edits back as
+events, as it does in `cycles`.
 
 Afterwards each question must be approved by its button, and each card edited.
 """
@@ -31,7 +32,7 @@ async def measure(bench: Bench) -> list[Figure]:
             goal = {"at_least": 0.5} if clients == 32 else {}
             name = f"presses/s vs the floor's, {clients} at once"
             figures.append(ratio(f"{name}, acked", acked, bare, "/s", **goal))
-            figures.append(ratio(f"{name}, cards edited too", edited, bare, "/s", **goal))
+            figures.append(ratio(f"{name}, cards edited too", edited, bare, "/s"))
     return figures
 
 

@@ -98,3 +98,17 @@ async def test_a_missing_scope_is_warned_of_at_the_start(slack, tmp_path, set_en
     set_environment(environment(slack, tmp_path))
     async with Server(Settings.load()):
         assert "The app lacks channels:history; add that" in caplog.text
+
+
+async def test_a_route_that_can_hardly_be_meant_is_warned_of(
+    slack, tmp_path, set_environment, caplog
+):
+    (tmp_path / "plangate.yml").write_text(
+        "routes:\n  prod: {channel: C0PROD, approvers: U0ANA, agents: cj, timeout: 1h,\n"
+        "    remind_every: 10m, escalate: {after: 1h, to: U0BO}}\n"
+    )
+    set_environment(environment(slack, tmp_path))
+    async with Server(Settings.load()):
+        no_token, too_late = caplog.records
+    assert (no_token.route, no_token.message[:25]) == ("prod", "The agent cj has no token")
+    assert "end after 1h, before escalate.after fires" in too_late.message

@@ -30,6 +30,8 @@ async def test_a_quorum_counts_people_and_not_presses(on_route):
     ended = await stack.ended(question)
     assert (ended["proceed"], ended["approvals"], ended["answered_by"]) == (True, [ANA, BO], BO)
     assert [event["actor"] for event in await stack.events("question.approval")] == [ANA, BO]
+    repeats = [(e["actor"], e["data"]["reason"]) for e in await stack.events("question.refused")]
+    assert repeats == [(ANA, "already_counted")] * 2
 
 
 async def test_one_objection_settles_and_no_approval_carries_over(on_route):

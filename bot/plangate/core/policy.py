@@ -1,11 +1,12 @@
 """The policy file: routes and the server's own gates."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container, Iterable, Iterator
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, model_validator
 
 from plangate.core import names
+from plangate.core.callers import Caller
 from plangate.core.checks import Checked, Name, check
 from plangate.core.documents import read_yaml
 from plangate.core.durations import format_duration, parse_duration
@@ -125,6 +126,22 @@ class Route(Checked):
     def default_timeout(self) -> int:
         return self.timeout or min(_DAY, self.max_timeout)
 
+    def doubts(self, token_names: Container[str]) -> Iterator[str]:
+        """What is allowed, but can hardly be meant."""
+        for name in self.agents or ():
+            if name not in token_names:
+                yield f"The agent {name} has no token; add it to PLANGATE_AGENT_TOKENS."
+        clocks = {
+            "remind_every": self.remind_every,
+            "escalate.after": self.escalate.after if self.escalate else None,
+        }
+        for key, seconds in clocks.items():
+            if seconds and seconds >= self.default_timeout:
+                yield (
+                    f"Questions end after {format_duration(self.default_timeout)}, before {key} "
+                    "fires, unless the ask names a longer timeout; shorten it, or raise timeout."
+                )
+
     def rules(self, *, for_question_set: bool) -> Rules:
         """What is copied onto a question, so that a later edit of the policy can't change it."""
         return Rules(
@@ -141,6 +158,11 @@ class Policy(Checked):
 
     routes: dict[Name, Route] = Field(default_factory=dict)
     decision_engine: GateSettings | None = None
+
+    def doubts(self, callers: Iterable[Caller]) -> list[tuple[str, str]]:
+        """Each route's name, with each of its doubts."""
+        known = {caller.name for caller in callers}
+        return [(name, one) for name, route in self.routes.items() for one in route.doubts(known)]
 
 
 def read_policy(data: bytes, name: str) -> Policy:

@@ -93,7 +93,7 @@ async def _copy_all(source: Sqlite, target: Database, connection: Connection) ->
     for table in tables:
         if await connection.fetch(f"SELECT 1 FROM {table} LIMIT 1"):
             raise SetupError(
-                f"{target.name} already holds a ledger's {table}, so nothing was copied. "
+                f"{target.name} is in use: its table {table} has rows. Nothing was copied. "
                 "Name an empty database."
             )
     counts = {table: await _copy_table(source, connection, table) for table in tables}

@@ -77,7 +77,8 @@ class Sqlite(Database):
         error = error.__cause__ or error
         if isinstance(error, BlockingIOError):
             return SetupError(
-                f"Another server is using {self.name}. Stop it, or use PostgreSQL to run several."
+                f"Another server is using {self.name}. Stop it first. "
+                "Only PostgreSQL can be shared."
             )
         if getattr(error, "sqlite_errorname", "") == "SQLITE_NOTADB":
             return schema.no_ledger(self)

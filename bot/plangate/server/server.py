@@ -1,6 +1,7 @@
 """One running Plangate."""
 
 import asyncio
+import logging
 from collections.abc import Coroutine
 from contextlib import AsyncExitStack
 from typing import TYPE_CHECKING, Any, Self
@@ -22,6 +23,8 @@ from plangate.transports.slack.web import SlackWeb
 
 if TYPE_CHECKING:
     from plangate.transports.github.transport import GitHubTransport
+
+_log = logging.getLogger(__name__)
 
 
 class Server:
@@ -54,6 +57,8 @@ class Server:
         settings, clock = self._settings, self._clock
         settings.require_complete()
         policy, tokens = settings.policy(), Tokens(settings.callers())
+        for route, doubt in policy.doubts(settings.callers().values()):
+            _log.warning(doubt, extra={"route": route})
         ledger = await started.enter_async_context(Ledger(database_at(settings.ledger_url), clock))
         listener = started.enter_context(bind(settings.plangate_host, settings.port))
         self.url = _url(*listener.getsockname()[:2])

@@ -68,8 +68,10 @@ class Attempt:
             return False
         again = self._origin.person in question.approvals
         await responder.respond(self._tx, question, task, raw, self._writer)
-        if question.is_open:
-            self.tell(notices.approval_counted(question, again=again), question)
+        if question.is_open and again:
+            self.refuse(question, "already_counted", notices.approval_counted(question, again=True))
+        elif question.is_open:
+            self.tell(notices.approval_counted(question, again=False), question)
         return not question.is_open
 
     async def abandon_task(self, question: Question, task: Task) -> None:

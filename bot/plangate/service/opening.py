@@ -73,7 +73,7 @@ def _barred(placed: Placed, requested_by: str | None) -> str | None:
     if requested_by is None:
         raise InvalidValue(
             f"The route {placed.task.route!r} forbids self-approval. "
-            "Name the person behind this ask in requested_by."
+            "Name the person behind this ask in requested_by (--requested-by)."
         )
     return placed.transport.requester(requested_by)
 

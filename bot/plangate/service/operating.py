@@ -125,7 +125,10 @@ def _objection(tx: Transaction, row: BatchRow, question: Question, abandoned: se
     if not question.takes_answers_at(tx.now):
         return f"{_over(question)}. Remove the row."
     if question.kind == "questions" and row.decision == "approve":
-        return f"{row.question_id} is a question set, which can't be approved. Answer it by itself."
+        return (
+            f"{row.question_id} is a question set, which can't be approved. "
+            "Remove the row, and use plangate answer."
+        )
     if question.thread_id in abandoned and row.decision != "abandon":
         return f"Another row abandons the task of {row.question_id}. Remove one of the two."
     return ""

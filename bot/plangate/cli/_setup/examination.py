@@ -6,7 +6,7 @@ from pathlib import Path
 
 from plangate.cli._output import count, say
 from plangate.cli._setup.findings import Findings
-from plangate.cli._setup.routes import check_agents, check_github_route, check_slack_route
+from plangate.cli._setup.routes import check_github_route, check_slack_route
 from plangate.cli._setup.running import FolderSettings, Running, find_server
 from plangate.cli._setup.trial import Trial
 from plangate.core.clock import Clock
@@ -85,8 +85,8 @@ class _Examination:
     def _check_policy(self) -> None:
         self._policy = self._settings.policy()
         self._findings.ok("policy", f"Routes: {', '.join(self._policy.routes)}")
-        for name, route in self._policy.routes.items():
-            check_agents(route, self._settings.callers().values(), f"route {name}", self._findings)
+        for name, doubt in self._policy.doubts(self._settings.callers().values()):
+            self._findings.warn(f"route {name}", doubt)
 
     async def _check_database(self) -> None:
         database = database_at(self._settings.ledger_url)

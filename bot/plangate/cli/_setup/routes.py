@@ -1,12 +1,10 @@
 """`doctor`'s checks of one route."""
 
-from collections.abc import Iterable
 from http import HTTPStatus
 
 from pydantic import BaseModel, TypeAdapter
 
 from plangate.cli._setup.findings import Findings
-from plangate.core.callers import Caller
 from plangate.core.errors import SetupError
 from plangate.core.policy import Route
 from plangate.transports.github.failures import GitHubRefused
@@ -63,12 +61,3 @@ async def check_github_route(
     if reply.parsed(TypeAdapter(_Repository)).archived:
         raise SetupError(f"{route.place} is archived; unarchive it, or choose another repository.")
     findings.ok(subject, f"The token can see {route.place}")
-
-
-def check_agents(route: Route, callers: Iterable[Caller], subject: str, findings: Findings) -> None:
-    known = {caller.name for caller in callers}
-    for name in route.agents or ():
-        if name not in known:
-            findings.warn(
-                subject, f"The agent {name} has no token; add it to PLANGATE_AGENT_TOKENS."
-            )
