@@ -15,6 +15,7 @@ from plangate.api.health import Health
 from plangate.core.checks import check
 from plangate.core.documents import read_json
 from plangate.core.errors import InvalidValue, PlangateError
+from plangate.core.limits import LARGEST_BODY
 from plangate.service.service import Service
 
 Door = Callable[[web.Request, bytes], Awaitable[web.Response]]
@@ -27,7 +28,7 @@ _log = logging.getLogger(__name__)
 def create_app(
     service: Service, tokens: Tokens, health: Health, doors: Mapping[str, Door]
 ) -> web.Application:
-    app = web.Application(middlewares=[_problems], client_max_size=wire.LARGEST_BODY)
+    app = web.Application(middlewares=[_problems], client_max_size=LARGEST_BODY)
     for endpoint in ENDPOINTS:
         # aiohttp's own pattern would refuse a thread_id with braces in it.
         path = re.sub(r"\{(\w+)\}", r"{\1:[^/]+}", endpoint.path)

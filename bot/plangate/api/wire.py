@@ -8,9 +8,9 @@ from aiohttp.http import HttpProcessingError
 from pydantic_core import to_json
 
 from plangate.core.errors import NotJson, PlangateError, TooLarge
+from plangate.core.limits import LARGEST_BODY
 from plangate.core.resources import Problem
 
-LARGEST_BODY = 1024 * 1024
 PROBLEM = "application/problem+json"
 _BODY_SECONDS = 15
 

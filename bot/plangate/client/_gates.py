@@ -6,10 +6,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from plangate.client._protocol import MAX_BODY_BYTES, Api, Call, Flow, given
+from plangate.client._protocol import Api, Call, Flow, given
 from plangate.client._results import GateResult
 from plangate.client._waiting import OnUpdate, idempotency_key, post_and_wait
 from plangate.core.errors import SetupError
+from plangate.core.limits import LARGEST_BODY
 
 _DEFAULT_SETTINGS = Path(".agent-settings.yml")
 
@@ -75,10 +76,10 @@ def _block(settings: _Settings) -> Mapping[str, Any] | None:
     path = _DEFAULT_SETTINGS if settings is None else Path(settings)
     try:
         with path.open("rb") as file:
-            data = file.read(MAX_BODY_BYTES + 1)
+            data = file.read(LARGEST_BODY + 1)
     except OSError as error:
         raise SetupError(f"{path} can't be read: {error.strerror}. Check the path.") from None
-    if len(data) > MAX_BODY_BYTES:
+    if len(data) > LARGEST_BODY:
         raise SetupError(f"{path} is over 1 MiB, too large for settings. Check the path.")
     from plangate.core.gates import read_agent_settings  # It loads YAML and pydantic.
 

@@ -14,10 +14,10 @@ from urllib.parse import quote, urlencode
 from plangate.client._errors import BadReply, from_problem
 from plangate.client._faults import Fault
 from plangate.core.errors import InvalidValue, PlangateError, TooLarge, Unavailable
+from plangate.core.limits import LARGEST_BODY
 
 T = TypeVar("T")
 
-MAX_BODY_BYTES = 2**20
 LONGEST_POLL = 25
 CONNECT_SECONDS = 4.0
 _REPLY_SECONDS = 8.0  # With start-up, this stays within the 10 s that an unreachable server costs.
@@ -177,9 +177,9 @@ def _encode(body: object) -> bytes | None:
     except (TypeError, ValueError, RecursionError) as error:
         raise InvalidValue(f"The request can't be sent as JSON: {error}.") from None
     data = utf8(text)
-    if len(data) > MAX_BODY_BYTES:
+    if len(data) > LARGEST_BODY:
         raise TooLarge(
-            f"The request is {len(data):,} bytes, and the limit is {MAX_BODY_BYTES:,} (1 MiB). "
+            f"The request is {len(data):,} bytes, and the limit is {LARGEST_BODY:,} (1 MiB). "
             "Shorten it, or split it into several."
         )
     return data

@@ -6,11 +6,12 @@ from typing import Annotated, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from plangate.core.checks import NOT_BLANK, Checked, Name, Title, text
+from plangate.core.limits import LONGEST_PLAN
 
 MAX_TIMEOUT_SECONDS = 36_500 * 86_400
 
 Fallback = Literal["stop", "warn"]
-Plan = Annotated[str, text(200_000), NOT_BLANK]
+Plan = Annotated[str, text(LONGEST_PLAN), NOT_BLANK]
 
 
 def _scalar_as_text(value: object) -> object:

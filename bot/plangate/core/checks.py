@@ -18,6 +18,7 @@ from pydantic_core import ErrorDetails
 
 from plangate.core.decisions import fold
 from plangate.core.errors import InvalidValue, PlangateError
+from plangate.core.limits import LONGEST_TITLE
 
 _MOST_PROBLEMS = 5
 _WITHOUT_NUL = r"^[^\x00]*$"
@@ -71,7 +72,7 @@ NOT_BLANK = AfterValidator(_refuse_blank)
 ANY_CASE = BeforeValidator(_fold_text)
 
 Name = Annotated[str, text(200), NOT_BLANK]
-Title = Annotated[str, text(300)]
+Title = Annotated[str, text(LONGEST_TITLE)]
 Notes = Annotated[str, text(40_000)]
 
 _Model = TypeVar("_Model", bound=BaseModel)

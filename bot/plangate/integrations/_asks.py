@@ -6,11 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, TypedDict
 
-Kind = Literal["plan", "permission"]
+from plangate.core.limits import LONGEST_PLAN, LONGEST_TITLE
 
-# The API's limits.
-LONGEST_PLAN = 200_000
-LONGEST_TITLE = 300
+Kind = Literal["plan", "permission"]
 
 
 class Options(TypedDict, total=False):

@@ -8,8 +8,9 @@ from typing import Any, TypeVar, Unpack, overload
 from plangate import client as clients
 from plangate.client import Client, Question
 from plangate.core.errors import InvalidValue, TooLarge
+from plangate.core.limits import LONGEST_PLAN
 from plangate.integrations._approvals import AnyClient
-from plangate.integrations._asks import LONGEST_PLAN, Options, check_options, title_for, too_large
+from plangate.integrations._asks import Options, check_options, title_for, too_large
 from plangate.integrations._literals import Opaque, literal
 from plangate.integrations._steps import Steps, block, drive
 from plangate.integrations._verdicts import NotApproved

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from plangate.core.errors import TooLarge
-from plangate.integrations._asks import LONGEST_PLAN
+from plangate.core.limits import LONGEST_PLAN
 
 _PLAIN_KEY = re.compile(r"[\w-]+", re.ASCII)
 _LOOKS_LIKE_JSON = re.compile(r'[-0-9][-+.0-9e]*|true|false|null|NaN|-?Infinity|["\[{].*')

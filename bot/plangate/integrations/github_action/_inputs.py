@@ -10,7 +10,7 @@ from plangate.client import Client
 from plangate.core.documents import plan_text
 from plangate.core.durations import parse_duration
 from plangate.core.errors import InvalidValue, SetupError, TooLarge
-from plangate.integrations._asks import LONGEST_TITLE
+from plangate.core.limits import LONGEST_TITLE
 
 _MOST_BYTES = 2**20
 
