@@ -8,7 +8,7 @@ from ._outcome import ending, outcome_block
 from ._parts import HEADER_CHARACTERS, Part, Written
 from ._tasks import standing
 from .views import Attachment, Block, CardView, Mention, Message, Who
-from .wording import ASKS, KINDS, alterations, kind_of
+from .wording import ASKS, KINDS, alterations, kind_of, override
 
 _WHOLE = ":whole"
 # `chat.update` refuses a `text` of more than 4,000 bytes.
@@ -145,7 +145,7 @@ def _progress(view: CardView) -> str:
     count = len(view.approvals)
     tally = f"*{count} of {view.quorum} approvals*"
     if view.outcome:
-        return f"{tally}:" if count else tally
+        return f"{tally}{override(view)}:" if count else tally
     needed = f"{tally}, {max(view.quorum - count, 0)} more needed."
     return f"{needed} So far:" if count else needed
 

@@ -44,3 +44,9 @@ def consequence(outcome: OutcomeView) -> str:
             return "It could not be shown in full, so the agent may not go on."
         case _:
             return "The task has ended for good." if outcome.decision == "abandon" else ""
+
+
+def override(view: CardView) -> str:
+    """What follows the tally of approvals. Only an operator can approve short of the quorum."""
+    approved = view.outcome is not None and view.outcome.decision == "approve"
+    return ", quorum overridden" if approved and len(view.approvals) < view.quorum else ""

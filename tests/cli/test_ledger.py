@@ -14,6 +14,12 @@ HOSTILE = "[red]\x1b]0;x\x07\x9b\u202e\nnext"
 SPELT_OUT = r"[red]\x1b]0;x\x07\x9b\u202e"
 
 
+@pytest.fixture
+async def stack(start):
+    route = {"channel": "C0PROD", "approvers": "S0SRE", "quorum": 2}
+    return await start(policy={"routes": {"prod": route}})
+
+
 async def test_an_agents_text_stays_text(stack, plangate, terminal):
     asked = await stack.ask(HOSTILE, title=HOSTILE, context={"k": HOSTILE})
     asked = (await stack.card(asked), await stack.get(asked))[1]
@@ -74,6 +80,19 @@ async def test_a_listed_document_is_filled_in_and_applied(stack, plangate):
     assert "would apply 1 decision." in (await apply(filled, "--dry-run")).out
     assert "Applied 1 decision." in (await apply(filled.replace("\n", "\r\n"))).out
     assert "1 already applied" in (await apply(filled)).out
+
+
+@pytest.mark.parametrize(
+    ("ask", "note"),
+    [
+        ({"route": "prod"}, "(approving overrides a quorum of 2)"),
+        ({"plan": None, "questions": ["Why?"]}, "(a question set, which can't be approved)"),
+    ],
+)
+async def test_a_listed_row_says_what_approving_it_would_mean(stack, plangate, ask, note):
+    await stack.ask(title="x" * 300, **ask)
+    [row] = (await plangate("list", "--document", token=OPERATOR)).json["decisions"]
+    assert (row["title"].endswith(note), len(row["title"])) == (True, 300)
 
 
 async def test_no_csv_cell_is_a_formula(stack, plangate):

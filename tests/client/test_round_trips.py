@@ -115,7 +115,7 @@ async def test_lists_page_themselves(agent, monkeypatch):
 
 
 async def test_an_approval_covers_only_what_was_approved(kind, stack, agent, operator):
-    asked = await agent.ask("a\nb\n", thread_id="t", context={"sha": "1"}, wait=False)
+    asked = await agent.ask("a\nb\n", thread_id="t", context={"sha": "1", "tag": ""}, wait=False)
 
     async def reason(plan="a\nb\n", client=agent, **options):
         verification = await client.verify(asked.question_id, plan, **options)
@@ -128,6 +128,7 @@ async def test_an_approval_covers_only_what_was_approved(kind, stack, agent, ope
     assert await reason("\ufeffa\r\nb\r\n") is None
     assert "line 2, and only in spaces or line breaks" in await reason("a\nb")
     assert "route" in await reason(route="production")
+    assert "is blank" in await reason(context={"tag": ""})
     assert "sha='1'" in await reason(context={"sha": "2"})
     assert "no 'env'" in await reason(context={"env": "prod"})
     later = Either(kind(stack.url, AGENT, clock=lambda: stack.clock.now().timestamp() + 61))

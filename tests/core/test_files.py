@@ -82,6 +82,7 @@ def test_a_policy_is_read_as_written():
             "    approvers: U0ANA",
             "exactly one",
         ),
+        ("S0SRE", "@sre", "give the person's or the group's id"),
         ("    quorum", "\tquorum", "line 5, is not YAML"),
         ("on_block: ask", "on_block: skip", "decision_engine.on_block: should be 'stop', 'ask' or"),
     ],

@@ -138,6 +138,17 @@ async def test_another_plangate_on_the_port_is_not_taken_for_this_one(doctor, st
     assert_fails_only_with(await doctor(PORT=other.variables["PORT"]), "has other tokens")
 
 
+@pytest.mark.parametrize(("quorum", "warnings"), [(1, 0), (2, 1)])
+async def test_a_policy_edited_since_the_start_is_not_in_force(
+    doctor, start, slack, quorum, warnings
+):
+    route = {"channel": "C0PROD", "approvers": ["U0ANA", "U0BO"]}
+    running = await start(slack=slack, policy={"routes": {"prod": route}})
+    result = await doctor(prod=route | {"quorum": quorum}, PORT=running.variables["PORT"])
+    assert ["restart it" in line for line in lines(result, "warn")] == [True] * warnings
+    assert ("All is well" in result.stdout, result.exit_code) == (not warnings, 0)
+
+
 async def test_no_temporary_server_takes_presses_from_one_elsewhere(doctor, start, slack, tmp_path):
     (folder := tmp_path / "other").mkdir()
     await start(folder, slack=slack)

@@ -44,7 +44,14 @@ async def test_one_objection_settles_and_no_approval_carries_over(on_route):
     second, card = await stack.posted("Without the index", thread_id="t")
     await stack.slack.press(BO, card, "Approve")
     assert (await stack.get(second))["approvals"] == [BO]
-    assert (await stack.answer(second, decision="approve"))["proceed"]  # An operator overrides it.
+
+
+async def test_a_card_says_when_an_operator_overrode_its_quorum(on_route):
+    stack = await on_route(quorum=2)
+    question, card = await stack.posted(route="prod")
+    assert (await stack.answer(question, decision="approve"))["proceed"]
+    await stack.quiet()
+    assert "quorum overridden" in card.shown
 
 
 @pytest.mark.parametrize("requested_by", [ANA, "Ana@Example.com"])

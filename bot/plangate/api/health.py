@@ -18,8 +18,9 @@ _BUCKETS = (10, 30, 60, 300, 900, 3_600, 14_400, 86_400, float("inf"))
 
 
 class Health:
-    def __init__(self, service: Service) -> None:
+    def __init__(self, service: Service, policy_digest: str) -> None:
         self._service = service
+        self._policy_digest = policy_digest
         self._decisions = [0] * len(_BUCKETS)
         self._decision_seconds = 0.0
 
@@ -45,7 +46,7 @@ class Health:
             problems.append("The database does not answer. Check that it runs.")
         if any(problems):
             raise Unavailable(" ".join(filter(None, problems)))
-        return wire.reply({"status": "ready"})
+        return wire.reply({"status": "ready", "policy": self._policy_digest})
 
     async def metrics(self, request: web.Request) -> web.Response:
         # A server that nobody scrapes is spared this library's memory.

@@ -22,7 +22,8 @@ def read_bytes(path: str, *, mebibytes: int, cure: str) -> bytes:
             data: bytes = file.read(limit + 1)
     except OSError as error:
         raise SetupError(
-            f"{name_of(path)} can't be read: {error.strerror}. Check the path."
+            f"{name_of(path)} can't be read: {error.strerror}. "
+            "Give a file's path, or - to read stdin."
         ) from None
     if len(data) > limit:
         raise TooLarge(f"{name_of(path)} is over {mebibytes} MiB. {cure}")

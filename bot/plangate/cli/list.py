@@ -10,6 +10,7 @@ from plangate.cli._outcome import label
 from plangate.cli._output import say_json_list, to_json
 from plangate.cli._tables import say_table
 from plangate.client import Client, Question
+from plangate.core.limits import LONGEST_TITLE
 
 _STATUSES = ["open", "answered", "expired", "superseded", "withdrawn", "undelivered"]
 
@@ -48,9 +49,19 @@ def _row(question: Question) -> tuple[str, ...]:
 def _batch(questions: Iterable[Question]) -> object:
     """Decisions are left blank, so that applying the document unread decides nothing."""
     rows = [
-        {"question_id": q.question_id, "title": q.title or q.thread_id}
+        {"question_id": q.question_id, "title": _title(q)}
         | ({"digest": q.digest} if q.digest else {})
         | {"decision": "", "notes": ""}
         for q in questions
     ]
     return {"decisions_version": "plangate-decisions-v1", "decisions": rows}
+
+
+def _title(question: Question) -> str:
+    """With what an operator should know before approving the row."""
+    note = ""
+    if question.kind == "questions":
+        note = " (a question set, which can't be approved)"
+    elif question.quorum > 1:
+        note = f" (approving overrides a quorum of {question.quorum})"
+    return (question.title or question.thread_id)[: LONGEST_TITLE - len(note)] + note

@@ -48,7 +48,9 @@ def _mismatches(
     if question.route != route:
         yield f"It was approved on the route {question.route!r}, not on {route!r}."
     for name, value in context.items():
-        if name not in question.context:
+        if not value.strip():
+            yield f"The {name!r} to check is blank, which proves nothing. Is a variable unset?"
+        elif name not in question.context:
             yield f"It was approved with no {name!r} in its context."
         elif question.context[name] != value:
             yield f"It was approved with {name}={question.context[name]!r}, not {value!r}."

@@ -72,6 +72,8 @@ def _not_yaml(data: bytes, name: str, error: "yaml.MarkedYAMLError") -> SetupErr
     if (unseen := data.find("\N{NO-BREAK SPACE}".encode())) >= 0:
         number = data.count(b"\n", 0, unseen) + 1
         note = f" Line {number} has a no-break space: type a plain one in its place."
+    elif "'@'" in (error.problem or ""):
+        note = " YAML keeps a leading @ for itself: give the person's or the group's id."
     else:
         note = " Indent with spaces, check the quotes, and leave out any ``` fence."
     line = f", line {error.problem_mark.line + 1}," if error.problem_mark else ""

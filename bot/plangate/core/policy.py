@@ -1,5 +1,6 @@
 """The policy file: routes and the server's own gates."""
 
+import hashlib
 from collections.abc import Callable, Container, Iterable, Iterator
 from typing import Annotated, Any, Self
 
@@ -158,6 +159,11 @@ class Policy(Checked):
 
     routes: dict[Name, Route] = Field(default_factory=dict)
     decision_engine: GateSettings | None = None
+
+    @property
+    def digest(self) -> str:
+        """Tells whether a running server has this policy, without showing it."""
+        return hashlib.sha256(self.model_dump_json().encode()).hexdigest()[:12]
 
     def doubts(self, callers: Iterable[Caller]) -> list[tuple[str, str]]:
         """Each route's name, with each of its doubts."""

@@ -82,7 +82,7 @@ class Server:
             doors |= GitHubBot(github, service, settings.github_webhook_secret).doors
         await self._add_webhooks(service)
 
-        health = Health(service)
+        health = Health(service, policy.digest)
         started.enter_context(ledger.listening(health.hear))
         started.push_async_callback(self._stop_workers)
         self._work(service.run())

@@ -149,7 +149,7 @@ class Settings(BaseSettings):
             )
         if not (self.plangate_agent_tokens or self.plangate_operator_tokens):
             missing.append(
-                "PLANGATE_AGENT_TOKENS is not set. Set it to name:secret, for each agent."
+                "PLANGATE_AGENT_TOKENS is not set. Run plangate init, or set it to name:secret."
             )
         if self.plangate_webhook_url and not self.plangate_webhook_secret:
             missing.append(

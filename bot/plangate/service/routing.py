@@ -80,7 +80,7 @@ class Router:
         if name not in allowed:
             raise Forbidden(
                 f"The token {caller.name!r} may not use the route {name!r}. "
-                "Use another route, or add the name to that route's agents."
+                "Use a token that the route's agents names, or another route."
             )
         return routes[name]
 

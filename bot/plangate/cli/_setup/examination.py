@@ -26,6 +26,8 @@ def run(trial: Trial | None) -> bool:
         asyncio.run(_Examination(FolderSettings.load(), findings).run(trial))
     if findings.failures:
         say(f"\n{count(findings.failures, 'check')} failed.")
+    elif findings.warnings:
+        say(f"\nNo check failed, but read the {count(findings.warnings, 'warning')}.")
     elif trial:
         say("\nAll is well.")
     else:
@@ -109,6 +111,11 @@ class _Examination:
             raise SetupError(f"It runs at {server.url}, but is not ready. {server.problem}")
         else:
             self._findings.ok("server", f"Ready at {server.url}")
+            if self._policy.routes and server.policy_digest != self._policy.digest:
+                self._findings.warn(
+                    "server",
+                    "It has another policy, so the routes below are not in force; restart it.",
+                )
 
     async def _check_slack(self) -> None:
         settings, findings = self._settings, self._findings

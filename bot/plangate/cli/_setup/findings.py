@@ -10,6 +10,7 @@ from plangate.core.errors import PlangateError
 class Findings:
     def __init__(self) -> None:
         self.failures = 0
+        self.warnings = 0
 
     def ok(self, subject: str, text: str) -> None:
         _line("ok", subject, text)
@@ -18,6 +19,7 @@ class Findings:
         _line("...", subject, text)
 
     def warn(self, subject: str, text: str) -> None:
+        self.warnings += 1
         _line("warn", subject, text)
 
     def fail(self, subject: str, text: str) -> None:

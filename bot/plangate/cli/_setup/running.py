@@ -23,6 +23,7 @@ class Running(NamedTuple):
     url: str
     problem: str | None
     """Why it is not ready."""
+    policy_digest: str | None
 
 
 async def find_server(settings: FolderSettings) -> Running | None:
@@ -45,10 +46,10 @@ async def _ask(url: str, settings: Settings) -> Running | None:
     try:
         async with aiohttp.ClientSession(timeout=_TIMEOUT) as session:
             match await (await session.get(f"{url}/readyz", allow_redirects=False)).json():
-                case {"status": "ready"}:
-                    problem = None
+                case {"status": "ready", "policy": str(digest)}:
+                    found = Running(url, None, digest)
                 case {"code": "unavailable", "detail": str(problem)}:
-                    pass
+                    found = Running(url, problem, None)
                 case _:
                     return None
             for secret in list(settings.callers())[:1]:
@@ -63,4 +64,4 @@ async def _ask(url: str, settings: Settings) -> Running | None:
                     )
     except (aiohttp.ClientError, TimeoutError, ValueError):
         return None
-    return Running(url, problem)
+    return found

@@ -35,7 +35,7 @@ def draw(drawing: QuestionSet) -> Drawn:
         *(_outcome(question, view.outcome) if view.outcome else ()),
         *layout.on_card,
         *_caveats(view, layout.left_out, len(layout.parts)),
-        *_tally(question),
+        *_tally(question, view),
         *(() if view.outcome else _how_to_answer(question)),
     ]
     lead = f"For {md.code(view.title)} ({md.code(question.question_id)})"
@@ -106,11 +106,11 @@ def _caveats(view: CardView, left_out: list[str], parts: int) -> Iterator[str]:
     yield from wording.alterations(view)
 
 
-def _tally(question: Question) -> Iterator[str]:
+def _tally(question: Question, view: CardView) -> Iterator[str]:
     if question.rules.quorum > 1:
         who = md.people([_actor(question, name) for name in question.approvals])
         tally = f"**{len(question.approvals)} of {question.rules.quorum} approvals**"
-        yield f"{tally}: {who}" if who else tally
+        yield f"{tally}{wording.override(view)}: {who}" if who else tally
 
 
 def _how_to_answer(question: Question) -> Iterator[str]:
