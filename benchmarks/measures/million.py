@@ -9,7 +9,6 @@ tenth of them; "flat" is taken to mean within a tenth. The ledger must hold exac
 
 import sys
 from functools import partial
-from time import perf_counter
 
 from benchmarks.rig import calls, ledgers
 from benchmarks.rig.bench import Bench, require
@@ -37,22 +36,17 @@ async def measure(bench: Bench) -> list[Figure]:
     rounds, each = bench.size((200, 5_000), quick=(10, 200))
     total, ledger, readings = rounds * each, bench.new_folder() / "plangate.db", []
     async with stand_in(bench) as slack, plangate(bench, slack, ledger) as server:
-        started = perf_counter()
         for done in range(each, total + 1, each):
             await _round(server, each)
             if done % (total // 10) == 0:
                 await _all_ended(server)
                 readings.append(server.megabytes())
                 print(f"{done:,} asks: {readings[-1]:.1f} MB", file=sys.stderr)
-        seconds = perf_counter() - started
     outcomes = dict(ledgers.execute(ledger, _OUTCOMES))
     expected = {outcome: share * total // 10 for outcome, share in _IN_TEN.items()}
     require(outcomes == expected, f"The ledger holds {outcomes}, not {expected}.")
     name = f"memory after {total:,} mixed asks vs after {total // 10:,}"
-    return [
-        ratio(name, readings[-1], readings[0], "MB", at_most=1.1),
-        Figure("mixed asks, each with its card and its ending", total / seconds, "/s"),
-    ]
+    return [ratio(name, readings[-1], readings[0], "MB", at_most=1.1)]
 
 
 async def _round(server: Server, asks: int) -> None:
