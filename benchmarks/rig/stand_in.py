@@ -87,7 +87,7 @@ class StandIn:
                     "messages": [{"ts": f"{at}.000000"} for at in seconds[: int(query["limit"])]]
                 }
             case "conversations.replies":
-                return {"messages": []}
+                return {"messages": [{"ts": query["ts"]}]}  # The parent alone.
         return {} if method in _JUST_OK else {"ok": False, "error": "unknown_method"}
 
     def _post(self, body: str) -> dict[str, Any]:
