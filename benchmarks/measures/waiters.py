@@ -31,7 +31,9 @@ async def measure(bench: Bench) -> list[Figure]:
         ids = [card.question_id for card in await server.posted(count)]
         hanging, first_peak = await _hanging(server, ids, seconds)
         await server.idle()
-        renewing, second_peak, renewals = await _renewing(server, ids, seconds)
+        # Over one whole poll, each is renewed once, however unevenly they have come to be spread.
+        period = bench.size(_POLL_SECONDS, quick=1)
+        renewing, second_peak, renewals = await _renewing(server, ids, period)
     grown = max(first_peak, second_peak) - before
     name = f"{count:,} waiting agents"
     return [
