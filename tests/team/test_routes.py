@@ -44,6 +44,7 @@ async def test_one_objection_settles_and_no_approval_carries_over(on_route):
     second, card = await stack.posted("Without the index", thread_id="t")
     await stack.slack.press(BO, card, "Approve")
     assert (await stack.get(second))["approvals"] == [BO]
+    assert (await stack.answer(second, decision="approve"))["proceed"]  # An operator overrides it.
 
 
 async def test_a_card_says_when_an_operator_overrode_its_quorum(on_route):

@@ -56,8 +56,8 @@ class Server:
         """What is started last is stopped first: requests end before the workers and the ledger."""
         settings, clock = self._settings, self._clock
         settings.require_complete()
-        policy, tokens = settings.policy(), Tokens(settings.callers())
-        for route, doubt in policy.doubts(settings.callers().values()):
+        policy, callers = settings.policy(), settings.callers()
+        for route, doubt in policy.doubts(callers.values()):
             _log.warning(doubt, extra={"route": route})
         ledger = await started.enter_async_context(Ledger(database_at(settings.ledger_url), clock))
         listener = started.enter_context(bind(settings.plangate_host, settings.port))
@@ -88,7 +88,7 @@ class Server:
         self._work(service.run())
         self._work(bot.run())
         await started.enter_async_context(
-            serving(create_app(service, tokens, health, doors), listener)
+            serving(create_app(service, Tokens(callers), health, doors), listener)
         )
         started.callback(service.waiters.close)
 
